@@ -35,8 +35,10 @@ def test_an_empty_file_and_a_dos_file(caplog):
 
 
 def test_a_short_text_may_have_a_control_code_but_a_program_in_bytes_is_no_text():
-    assert File("a", b'"B\x1dC"\n').text() == '"B\x1dC"\n'
-    assert File("a", rpnkit.write(rpnkit.read(LISTINGS / "factors.hp41.rpn"), "raw")).text() is None
+    for text in ('"B\x1dC"\n', '"B\x1dC"\nAVIEW ; ÷\n', '"\0D"\n' + "AVIEW\n" * 20):
+        listing = File("a", text.encode("cp1252"))
+        assert (listing.text(), listing.is_binary) == (text, False)
+    assert File("a", rpnkit.write(rpnkit.read(LISTINGS / "factors.hp41.rpn"), "raw")).is_binary
 
 
 @pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])

@@ -7,9 +7,10 @@ import pytest
 import rpnkit
 from formats.emulator.states import read, write
 from keying import program, seen
+from rpnkit.api import resume
 from rpnkit.files import File
 from rpnkit.run.runner import Runner
-from rpnkit.run.saved.document import read_state, write_state
+from rpnkit.run.saved.document import write_state
 
 FORMATS = ("swissmicros", "nonpareil", "x11-calc", "jrpn")
 SESSIONS = (
@@ -74,7 +75,7 @@ def test_a_16c_file_has_capital_keycodes_and_no_modes():
 @pytest.mark.parametrize("keys", [*SESSIONS, "0 WSIZE 123456789A WINDOW 1", "00F"])
 def test_a_saved_state_goes_on_where_it_stopped(keys):
     runner = after(keys)
-    assert read_state(File("state", write_state(runner))).engine.state == runner.engine.state
+    assert resume(File("state", write_state(runner.engine))).engine.state == runner.engine.state
 
 
 def test_a_float_program_is_ported_both_ways():

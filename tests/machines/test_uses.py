@@ -12,12 +12,11 @@ from decimal import Decimal
 import pytest
 
 import rpnkit
-from rpnkit.machines import NAMES, machine_named
+from rpnkit.machines import NAMES, engine_for, machine_named
 from rpnkit.numeric.entry import EntryRules
 from rpnkit.numeric.integers import BASES
 from rpnkit.ops import OPS, Kind, Use
 from rpnkit.program import Image, Instruction, Matrix, Modes, Operand, Program
-from rpnkit.run.runner import engine_for
 from rpnkit.target.keycodes import KeycodeTable
 
 STACK = ("X", "Y", "Z", "T", "L")

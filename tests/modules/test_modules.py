@@ -11,13 +11,14 @@ import rpnkit
 from keying import calculator, program, seen
 from recordings import first_difference
 from rpnkit import api
+from rpnkit.api import resume
 from rpnkit.cli import rpnasm, rpnrun
 from rpnkit.engine import jit
 from rpnkit.files import File
 from rpnkit.formats.modules import read_module
 from rpnkit.machines import machine_named
 from rpnkit.run.runner import Runner
-from rpnkit.run.saved.document import checksum, read_state, write_state
+from rpnkit.run.saved.document import checksum, write_state
 from support import SHARED, needs_shared
 
 HERE = Path(__file__).parent
@@ -184,7 +185,7 @@ def test_a_run_can_be_saved_after_any_step(machine, module, keys):
     runner.key_in(*runner.keys_of([keys]))
     while runner.running:
         runner.run(1)
-        runner = read_state(File("state", write_state(runner)))
+        runner = resume(File("state", write_state(runner.engine)))
     assert runner.engine.display.strip() == {"hp41": "401.0000", "ti59": "205."}[machine]
 
 
@@ -200,10 +201,10 @@ def test_a_run_can_be_saved_after_any_step(machine, module, keys):
 def test_a_state_that_points_beyond_its_modules_is_refused(machine, module, field, value):
     runner = Runner(machine_named(machine))
     runner.plug(*api.open_modules([module]))
-    document = json.loads(write_state(runner))
+    document = json.loads(write_state(runner.engine))
     document["state"][field] = value
     with pytest.raises(rpnkit.Error, match=f"state.{field}"):
-        read_state(File("state", json.dumps(document | {"checksum": checksum(document)}).encode()))
+        resume(File("state", json.dumps(document | {"checksum": checksum(document)}).encode()))
 
 
 @pytest.mark.parametrize(

@@ -14,13 +14,14 @@ from hypothesis import strategies as st
 import rpnkit
 from random_runs import items_of, play, recorded, runs, vocabulary
 from rpnkit import formats
+from rpnkit.api import resume
 from rpnkit.cli import rpnrun
 from rpnkit.engine.state import Task
 from rpnkit.files import File
 from rpnkit.machines import NAMES, VERSIONS, machine_named
 from rpnkit.run.runner import Runner
 from rpnkit.run.saved import codec
-from rpnkit.run.saved.document import VERSION, checksum, read_state, write_state
+from rpnkit.run.saved.document import VERSION, checksum, write_state
 from support import LISTINGS, ROOT
 
 STATES = Path(__file__).parent / "states"
@@ -45,11 +46,11 @@ ENDINGS = {
 
 
 def reopened(runner):
-    return read_state(File("state", write_state(runner)))
+    return resume(File("state", write_state(runner.engine)))
 
 
 def opened(name):
-    return read_state(File(name, (STATES / name).read_bytes()))
+    return resume(File(name, (STATES / name).read_bytes()))
 
 
 def resealed(document):
@@ -58,7 +59,7 @@ def resealed(document):
 
 def refusal(file):
     with pytest.raises(rpnkit.Error) as caught:
-        read_state(file)
+        resume(file)
     return caught.value.diagnostics[0].message
 
 
@@ -74,7 +75,7 @@ def test_a_run_ends_the_same_wherever_it_is_saved_and_restored(machine, data):
     )
     assert seen_broken == seen
     assert broken.engine.state == plain.engine.state
-    assert write_state(broken) == write_state(plain)
+    assert write_state(broken.engine) == write_state(plain.engine)
 
 
 @pytest.mark.parametrize("machine", NAMES)
@@ -114,7 +115,7 @@ def test_every_version_ever_written_opens_and_goes_on(name):
 
 @pytest.mark.parametrize("name", [name for name in ENDINGS if name.startswith("v1/")])
 def test_a_migration_keeps_every_value(name):
-    old, new = json.loads((STATES / name).read_text()), json.loads(write_state(opened(name)))
+    old, new = json.loads((STATES / name).read_text()), json.loads(write_state(opened(name).engine))
     assert (new["version"], new["program"]["examples"]) == (VERSION, [])
     for part in ("program", "state"):
         assert {field: new[part][field] for field in old[part]} == old[part]
@@ -229,7 +230,7 @@ def use_edited(name, chance):
             [odd for odd in ODD if type(odd) is type(holder[key]) or chance.random() < 0.3] or ODD
         )
     try:
-        runner = read_state(resealed(document))
+        runner = resume(resealed(document))
     except rpnkit.Error:
         return False
     with suppress(rpnkit.Error):

@@ -3,11 +3,12 @@
 import pytest
 
 import rpnkit
+from rpnkit.api import resume
 from rpnkit.files import File
 from rpnkit.machines import NAMES, machine_named
 from rpnkit.machines.hp41 import table
 from rpnkit.run.runner import Runner
-from rpnkit.run.saved.document import read_state, write_state
+from rpnkit.run.saved.document import write_state
 from rpnkit.target.keycodes import KeycodeTable
 from rpnkit.web import views
 from rpnkit.web.session import Session
@@ -173,7 +174,7 @@ def test_a_keyed_program_is_the_session_s_and_run_does_not_add_to_it(name):
 def test_a_saved_state_goes_on_in_program_mode(name):
     session = in_program_mode(name)
     shown_after("+ + + + + 1", session)
-    opened = Session(read_state(File("state", write_state(session.runner))))
+    opened = Session(resume(File("state", write_state(session.runner.engine))))
     for key in ("2", "-", "+", "*"):
         assert shown_after(key, opened) == shown_after(key, session)
     assert opened.engine.state == session.engine.state

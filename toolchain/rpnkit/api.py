@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from rpnkit import disk, formats
 from rpnkit.diagnostics import Error, Report, Span, expect, failure
@@ -16,6 +16,7 @@ from rpnkit.target.machine import Machine
 
 if TYPE_CHECKING:
     from rpnkit.assembler.language import Observer
+    from rpnkit.engine.base import Engine
     from rpnkit.listing.choice import Offer
     from rpnkit.listing.plain import Text
     from rpnkit.run.runner import Runner
@@ -24,8 +25,7 @@ if TYPE_CHECKING:
 def assemble(text: str, machine: str | None = None, *, report: Report | None = None) -> Program:
     """Assemble source or a bare listing. No line is set aside as prose, and no file can be included."""
     expect(text, str, "the text of a program (rpnkit.read takes a file)")
-    asked = machine_named(machine) if machine else None
-    return read_text(text, "<text>", report or Report(), machine=asked, prose=False)
+    return read_text(text, "<text>", report or Report(), machine=_asked(machine), prose=False)
 
 
 def read(
@@ -41,7 +41,7 @@ def listings_in(text: str, machine: str | None = None) -> "list[Offer]":
     from rpnkit.listing.plain import classify
     from rpnkit.listing.reader import offers
 
-    return offers(classify(text, "<text>", prose=True), machine_named(machine) if machine else None)
+    return offers(classify(text, "<text>", prose=True), _asked(machine))
 
 
 def write(program: Program | Image, format: str, *, side: int | None = None, report: Report | None = None) -> bytes:
@@ -67,32 +67,38 @@ def read_file(
     modules: Sequence[Module] = (),
 ) -> Image:
     """The program is for a calculator with those `modules`, and its text may use their names."""
-    is_state = is_saved_state(file)
+    asked, is_state = _asked(machine), is_saved_state(file)
     found = None if is_state else formats.recognise(file)
     if pick not in (None, 1) and (is_state or found):
         raise failure("--pick chooses among the listings of a page, and this file is none", Span(file.name))
     if is_state:
-        return _with_modules(resume(file, machine).image(), modules)
-    if found:
-        return _with_modules(formats.read_as(found, file, machine, report, open_beside), modules)
-    text, asked = _text_of(file), machine_named(machine) if machine else None
-    program = read_text(text, file.name, report, machine=asked, open_beside=open_beside, pick=pick, modules=modules)
-    return _with_modules(program, modules)
+        image = _saved_engine(file, asked).image()
+    elif found:
+        image = formats.read_as(found, file, asked, report, open_beside)
+    else:
+        text = _text_of(file)
+        image = Image(
+            read_text(text, file.name, report, machine=asked, open_beside=open_beside, pick=pick, modules=modules)
+        )
+    return _with_modules(image, modules)
+
+
+def _asked(machine: str | None) -> Machine | None:
+    return machine_named(machine) if machine else None
 
 
 def _text_of(file: File) -> str:
     if file.data.startswith(b"%PDF-"):
         raise failure("this is not a listing but a PDF file", Span(file.name), "open it, and copy the listing as text")
-    if (text := file.text()) is None:
+    if file.is_binary:
         fix = "give a listing as text, or a file saved by an emulator; rpnasm --help lists the formats"
         raise file.damaged(0, "this is neither text nor a calculator file that rpnkit knows", fix)
-    return text
+    return file.text()
 
 
-def _with_modules(given: Program | Image, modules: Sequence[Module]) -> Image:
-    image = as_image(given)
+def _with_modules(image: Image, modules: Sequence[Module]) -> Image:
     plugged = machine_named(image.program.machine).with_modules([*image.program.modules, *modules]).modules
-    return image._replace(program=image.program._replace(modules=plugged))
+    return as_image(image._replace(program=image.program._replace(modules=plugged)))
 
 
 def open_modules(names: Iterable[str | os.PathLike[str]]) -> list[Module]:
@@ -170,21 +176,22 @@ def _machine_of_source(source: "Text", report: Report, open_beside: Opener | Non
 def read_for_examples(file: File, machine: str | None, report: Report, modules: Sequence[Module] = ()) -> Image:
     """Examples start from the freshly loaded program, so a saved state gives that, and not where it stopped."""
     if is_saved_state(file):
-        return _with_modules(resume(file, machine).engine.program, modules)
+        return _with_modules(Image(_saved_engine(file, _asked(machine)).program), modules)
     return read_file(file, machine, report, disk.open_beside, modules=modules)
 
 
-def resume(file: File, machine: str | None) -> "Runner":
+def resume(file: File, machine: str | None = None) -> "Runner":
     """The calculator in a saved state."""
+    from rpnkit.run.runner import Runner
+
+    engine = _saved_engine(file, _asked(machine))
+    return Runner(engine.machine, engine=engine)
+
+
+def _saved_engine(file: File, asked: Machine | None) -> "Engine[Any]":
     from rpnkit.run.saved.document import read_state
 
-    runner = read_state(file)
-    held = runner.machine
-    if machine and (asked := machine_named(machine)).name not in (held.name, held.base):
-        raise failure(
-            f"this saved state is of the {held.title}, not the {asked.title}", Span(file.name), "leave out -m"
-        )
-    return runner
+    return read_state(file, asked)
 
 
 def _row_seconds(example: Example, image: Image) -> Iterator[float]:

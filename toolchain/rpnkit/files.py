@@ -15,12 +15,10 @@ DAMAGED = "the file is damaged: save or copy it again"
 COPY_AGAIN = "the file is damaged or cut short: save or copy it again"
 CUT_SHORT = "the file is cut short: save or copy it again"
 
-_UNMARKED = ("utf-16-le", "utf-16-be")
-_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", *_UNMARKED, "utf-32", "cp1252")
-_CONTROLS_AS_SPACES = bytes.maketrans(bytes([*range(1, 9), *range(14, 32)]), b" " * 26)
-_QUOTED = re.compile(rb'"[^"\n]{1,17}"\r?\n')
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 _SAMPLE = 4096
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
+_NULL_OUTSIDE_QUOTES = re.compile(r'\0(?![^"\n]{0,16}"\n)')
 
 
 class File(NamedTuple):
@@ -32,16 +30,25 @@ class File(NamedTuple):
         """In lower case, with its dot; empty if there is none."""
         return extension_of(self.name)
 
-    def text(self) -> str | None:
-        """The content, with "\\n" for line ends and no closing Ctrl-Z; None if it is not text."""
-        if not (encoding := encoding_of(self.data)):
-            return None
-        text = unify_line_ends(self.data.decode(encoding, "replace")).rstrip("\x1a")
-        return None if _is_binary(text[:_SAMPLE], encoding) else text
+    @property
+    def encoding(self) -> str:
+        return _encoding(self.data)
+
+    def text(self) -> str:
+        """The content, with "\\n" for line ends and no closing Ctrl-Z."""
+        return _text(self.data)
+
+    @property
+    def is_binary(self) -> bool:
+        """Whether it holds a calculator's bytes, or a picture. A listing has few control codes, in HP-41 texts."""
+        sample = self.text()[:_SAMPLE]
+        if self.encoding.startswith("utf-16-") and len(sample.encode("ascii", "ignore")) * 2 < len(sample):
+            return True  # taken in pairs, the bytes of a program pass for Chinese
+        return len(_CONTROL.findall(sample)) * 20 > len(sample) + 20 or bool(_NULL_OUTSIDE_QUOTES.search(sample))
 
     def glance(self, size: int) -> str:
-        """The first characters of its text; empty if it is not text."""
-        return (self.text() or "")[:size]
+        """The first characters of its text; empty if it is binary."""
+        return "" if self.is_binary else self.text()[:size]
 
     def damaged(self, offset: int, message: str, fix: str = "") -> Error:
         return failure(message, Span(self.name, offset=offset), fix)
@@ -52,23 +59,16 @@ Opener = Callable[[str, str], File]
 
 
 @lru_cache(maxsize=2)  # every format takes a look at every input
-def encoding_of(data: bytes) -> str | None:
-    """None for binary data. ASCII counts as UTF-8, since the rest of a pipe, or an edit, may go beyond it."""
+def _text(data: bytes) -> str:
+    return unify_line_ends(data.decode(_encoding(data), "replace")).rstrip("\x1a")
+
+
+@lru_cache(maxsize=2)
+def _encoding(data: bytes) -> str:
     import chardet
 
-    found = chardet.detect(_blanked(data), include_encodings=_ENCODINGS, max_bytes=len(data) + 1)
-    return found["encoding"] and found["encoding"].lower().replace("ascii", "utf-8")
-
-
-def _blanked(data: bytes) -> bytes:
-    """With spaces for the codes that a listing may have: controls anywhere, and nulls in a quoted HP-41 text."""
-    return _QUOTED.sub(lambda text: text[0].replace(b"\0", b" "), data).translate(_CONTROLS_AS_SPACES)
-
-
-def _is_binary(sample: str, encoding: str) -> bool:
-    """Whether bytes that do decode are a program's all the same. Taken in pairs, those pass for Chinese."""
-    is_foreign = encoding in _UNMARKED and len(sample.encode("ascii", "ignore")) * 2 < len(sample)
-    return is_foreign or b"\0" in _blanked(sample.encode()) or len(_CONTROL.findall(sample)) * 20 > len(sample) + 20
+    found = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1, compat_names=False)
+    return found["encoding"] or "cp1252"  # it names none if there are many control codes, which are HP-41 signs
 
 
 def unify_line_ends(text: str) -> str:

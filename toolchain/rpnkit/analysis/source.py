@@ -52,7 +52,7 @@ class Analysis:
         while waiting and len(documents) < _MOST_FILES:
             for file in filter(None, map(self.included_by, waiting.pop().rows.values())):
                 if file.name not in documents:
-                    documents[file.name] = Document(file.text() or "", file.name)
+                    documents[file.name] = Document(file.text(), file.name)
                     waiting.append(documents[file.name])
         return documents
 

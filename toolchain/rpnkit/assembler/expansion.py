@@ -418,9 +418,9 @@ class Expansion:
         self._included_bytes += len(file.data)
         if self._included_bytes > LARGEST_FILE:
             raise failure(f"the included files are over the limit of {LARGEST_FILE // 10**6} MB", Span(file.name))
-        if (text := file.text()) is None:
+        if file.is_binary:
             raise SourceError(f"{quoted(name)} is not text", "turn it into source with rpnasm -f source")
-        if text.count("\n") > MOST_LINES:
+        if (text := file.text()).count("\n") > MOST_LINES:
             raise failure(_TOO_MANY_LINES, Span(file.name))
         return file.name, self._parse(source_lines(text, file.name))
 

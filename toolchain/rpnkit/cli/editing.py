@@ -8,7 +8,7 @@ from rpnkit import disk, formats
 from rpnkit.analysis import Analysis, formatted
 from rpnkit.cli.command import BAD_INPUT
 from rpnkit.diagnostics import Report, Span, failure
-from rpnkit.files import File, encoding_of
+from rpnkit.files import File
 from rpnkit.machines import machine_named
 from rpnkit.target.machine import Machine
 
@@ -42,8 +42,8 @@ def format_files(options: argparse.Namespace, report: Report) -> int:
 
 def _laid_out(file: File, machine: Machine | None) -> bytes:
     """The formatted text, in the file's own encoding and with its own line ends."""
-    text, encoding = file.text(), encoding_of(file.data)
-    if formats.recognise(file) or text is None or not encoding:
+    text, encoding = file.text(), file.encoding
+    if formats.recognise(file) or file.is_binary:
         raise failure("this is no source", Span(file.name), "turn it into source first, with rpnasm -f source")
     if "\ufffd" in text and "\ufffd" not in file.data.decode(encoding, "ignore"):
         raise failure("some bytes of this file are no characters", Span(file.name), "save it as UTF-8")

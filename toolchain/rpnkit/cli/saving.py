@@ -32,7 +32,7 @@ def save(runner: Runner, name: str, chosen: Format | None, report: Report, lines
         if foreign := [part for part in runner.foreign if part not in (MODULE_NUMBER, VARIANT)]:
             message = f"a saved state leaves out these parts of the image that was opened: {', '.join(foreign)}"
             report.note(message, fix="save in the image's own format to keep them")
-        disk.save({name: write_state(runner)})
+        disk.save({name: write_state(runner.engine)})
         return
     is_program_only = chosen not in emulator.FORMATS
     check_beyond_images(runner.engine.state, chosen.name, Span(name), lines_only or is_program_only, report)

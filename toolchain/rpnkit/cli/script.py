@@ -9,7 +9,7 @@ from rpnkit.cli.monitor import RunMonitor
 from rpnkit.diagnostics import Error, Span, failure
 from rpnkit.disk import STANDARD_INPUT
 from rpnkit.engine.base import Printed
-from rpnkit.files import encoding_of
+from rpnkit.files import File
 from rpnkit.run.runner import Runner
 
 if TYPE_CHECKING:
@@ -124,7 +124,8 @@ def piped_lines() -> Iterator[Span]:
     stream = sys.stdin
     if not isinstance(stream, io.TextIOWrapper):
         return
-    stream.reconfigure(encoding=encoding_of(stream.buffer.peek()), errors="replace", newline=None)
+    encoding = File(STANDARD_INPUT, stream.buffer.peek()).encoding.replace("ascii", "utf-8")  # more may follow
+    stream.reconfigure(encoding=encoding, errors="replace", newline=None)
     for number, text in enumerate(iter(lambda: stream.readline(LONGEST_LINE + 1), ""), 1):
         if len(text) > LONGEST_LINE:
             raise failure(f"this line is over the limit of {LONGEST_LINE:,} characters", Span(STANDARD_INPUT, number))

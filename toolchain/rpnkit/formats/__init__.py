@@ -19,9 +19,8 @@ def recognise(file: File) -> Format | None:
     return next((candidate for candidate in FORMATS if candidate.sniff and candidate.sniff(file)), None)
 
 
-def read_as(found: Format, file: File, machine: str | None, report: Report, open_beside: Opener | None) -> Image:
-    """The image in a file of that format. `machine` may name a version of the machine that the file is for."""
-    asked = machine_named(machine) if machine else None
+def read_as(found: Format, file: File, asked: Machine | None, report: Report, open_beside: Opener | None) -> Image:
+    """The image in a file of that format. `asked` may be a version of the machine that the file is for."""
     image = found.read(Reading(file, asked or machine_in_file_name(file.name), report, open_beside))
     report.check()
     held = machine_named(image.program.machine)

@@ -69,7 +69,7 @@ class Project:
         if name in self.open:
             return self.open[name]
         with suppress(Error):
-            return disk.open_beside(name, "").text() or ""
+            return disk.open_beside(name, "").text()
         return ""
 
     def _open_beside(self, name: str, neighbour: str) -> File:

@@ -4,12 +4,15 @@ import re
 from collections.abc import Sequence
 from functools import cache
 from importlib import import_module
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from rpnkit.diagnostics import Span, expect, failure
 from rpnkit.files import base_name
 from rpnkit.program import SourceLine
 from rpnkit.target.machine import Machine
+
+if TYPE_CHECKING:
+    from rpnkit.engine.base import Engine
 
 
 class MachineRow(NamedTuple):
@@ -83,6 +86,15 @@ def machine_in_file_name(file_name: str) -> Machine | None:
     named = len(parts) > 2 and not parts[-2].isdigit() and canonical_name(parts[-2])
     named = named or next((row.name for row in ROWS if parts[1:] and parts[-1].lower() in row.extensions), None)
     return _load(named) if named else None
+
+
+def engine_for(machine: Machine) -> "Engine[Any]":
+    """The engine in the machine's folder, or else the plain stepper."""
+    if own := machine.part("engine"):
+        return cast("Engine[Any]", own.ENGINE(machine))
+    from rpnkit.engine.stepper import Stepper
+
+    return Stepper(machine)
 
 
 @cache

@@ -9,11 +9,11 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from importlib import import_module
 from time import monotonic
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 from rpnkit.diagnostics import Diagnostic, Error, Span, did_you_mean, failure
 from rpnkit.engine.base import MODULE_POSITIONS, Engine
-from rpnkit.machines import machine_named
+from rpnkit.machines import engine_for, machine_named
 from rpnkit.ops import Kind, Shape
 from rpnkit.program import EMPTY, Address, Image, Instruction, Module, Operand, Program, as_image
 from rpnkit.run.keys import Keyboard, known_keys, unknown_key
@@ -40,9 +40,10 @@ class StepLimit(Error):
 
 
 class Runner:
-    def __init__(self, machine: Machine, max_steps: int = DEFAULT_MAX_STEPS) -> None:
+    def __init__(self, machine: Machine, max_steps: int = DEFAULT_MAX_STEPS, engine: Engine[Any] | None = None) -> None:
+        """Without an `engine`, the calculator is cleared and just switched on."""
         self.machine = machine
-        self.engine = engine_for(machine)
+        self.engine = engine or engine_for(machine)
         self.keyboard = Keyboard(self.engine)
         self.run_unwatched = _fastest_run(self.engine)
         self.max_steps = max_steps  # for each run that a key starts
@@ -253,15 +254,6 @@ def _element(text: str, names: Mapping[str, Operand]) -> str:
     if f"{block}[0]" in names or any(each in names.values() for each in passed):
         raise failure(f"{text} is outside the block '{block}'", fix=":registers shows what has a name")
     return str(at.value + int(index))
-
-
-def engine_for(machine: Machine) -> Engine[Any]:
-    """The engine in the machine's folder, or else the plain stepper."""
-    if own := machine.part("engine"):
-        return cast(Engine[Any], own.ENGINE(machine))
-    from rpnkit.engine.stepper import Stepper
-
-    return Stepper(machine)
 
 
 def _fastest_run(engine: Engine[Any]) -> Callable[[int], int]:

@@ -6,6 +6,7 @@ from base64 import b64decode, b64encode
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from rpnkit import api
 from rpnkit.diagnostics import Error, Report, failure
 from rpnkit.files import LARGEST_FILE, File
 from rpnkit.formats.modules import read_module
@@ -183,7 +184,7 @@ def _save(app: App, fields: Fields, report: Report) -> View:
         return {"saved": ""}
     from rpnkit.run.saved.document import write_state
 
-    return {"saved": write_state(app.bench.session.runner).decode()}
+    return {"saved": write_state(app.bench.session.runner.engine).decode()}
 
 
 def _resume(app: App, fields: Fields, report: Report) -> None:
@@ -193,13 +194,11 @@ def _resume(app: App, fields: Fields, report: Report) -> None:
     except ValueError:
         raise failure("the work that this browser kept is damaged") from None
     app.bench = Workbench(Opened(draft))
-    if is_saved_state(file := File("the calculator that was kept", fields.get("saved", "").encode(errors="replace"))):
-        from rpnkit.run.saved.document import read_state
-
-        if (runner := read_state(file)).machine.name == draft.machine:
-            app.bench = Workbench(Opened(draft._replace(modules=tuple(runner.engine.modules)), runner))
-            app.bench.resume()
-            app.bench.session.stop()
+    kept = File("the calculator that was kept", fields.get("saved", "").encode(errors="replace"))
+    if is_saved_state(kept) and (runner := api.resume(kept)).machine.name == draft.machine:
+        app.bench = Workbench(Opened(draft._replace(modules=tuple(runner.engine.modules)), runner))
+        app.bench.resume()
+        app.bench.session.stop()
 
 
 # The calculator

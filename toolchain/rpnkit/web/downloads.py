@@ -40,7 +40,7 @@ def files_of(bench: Workbench, name: str, lines_only: bool, report: Report) -> l
     if name == STATE:
         from rpnkit.run.saved.document import write_state
 
-        return [File(f"{stem}-state.{machine.name}.json", write_state(runner))]
+        return [File(f"{stem}-state.{machine.name}.json", write_state(runner.engine))]
     chosen = formats.format_named(name, machine)
     if is_whole:
         check_beyond_images(runner.engine.state, name, Span(""), lines_only, report)

@@ -31,7 +31,7 @@ def with_text(runner: Runner, file: File | None = None, pick: int | None = None,
     """The file as its author wrote it, unless it is an image or includes others: then the same program as source."""
     modules = tuple(runner.engine.modules)
     if file and not is_image(file):
-        draft = Draft(file.text() or "", runner.machine.name, PurePath(file.name).name, pick, as_is, modules)
+        draft = Draft(file.text(), runner.machine.name, PurePath(file.name).name, pick, as_is, modules)
         program = draft.analysed().outcome.program
         if program and program.instructions == runner.engine.program.instructions:
             return Opened(draft, runner)
@@ -49,8 +49,8 @@ def open_files(given: Sequence[File], present: Draft, report: Report) -> Opened:
     """Several files must make one program: the sides of a card, or a source and what it includes."""
     if not given:
         raise failure("there is no file to open")
-    if len(given) == 1 and not is_image(given[0]) and (text := given[0].text()) is not None:
-        return Opened(present.replaced(text, given[0].name).identified(report))
+    if len(given) == 1 and not (is_image(given[0]) or given[0].is_binary or given[0].extension == ".pdf"):
+        return Opened(present.replaced(given[0].text(), given[0].name).identified(report))
     errors: list[Error] = []
     for first in sorted(given):
         attempt = Report(as_is=report.as_is)
@@ -78,7 +78,7 @@ def _read_all(first: File, given: Sequence[File], present: Draft, report: Report
         return file
 
     if is_saved_state(first):
-        return api.resume(first, None) if len(given) == 1 else None
+        return api.resume(first) if len(given) == 1 else None
     try:
         image = api.read_file(first, None, report, open_beside)
     except Error as error:

@@ -9,8 +9,7 @@ from rpnkit.diagnostics import duration
 from rpnkit.engine.base import Engine
 from rpnkit.engine.keypad import Keypad
 from rpnkit.formats.text.lines import flags_used, listed, registers_of_note, value_in_words
-from rpnkit.machines import NAMES, machine_named
-from rpnkit.run.runner import engine_for
+from rpnkit.machines import NAMES, engine_for, machine_named
 from rpnkit.web import advice
 from rpnkit.web.advice import View
 from rpnkit.web.session import Session

@@ -46,7 +46,7 @@ def _is_jrpn(file: File) -> bool:
 def _is_collectors(file: File) -> bool:
     if file.data.startswith(_COLLECTORS_SIZE.to_bytes(8, "little")):
         return True
-    return file.extension in (".15ce", ".mem") and file.text() is None
+    return file.extension in (".15ce", ".mem") and file.is_binary
 
 
 def _format(name: str, summary: str, module: str, sniff: Callable[[File], bool], extensions: str) -> Format:

@@ -46,7 +46,7 @@ def _opcodes() -> list[Instruction | None]:
 def read(reading: Reading) -> Image:
     span = Span(reading.file.name)
     try:
-        state = json.loads(reading.file.text() or "")
+        state = json.loads(reading.file.text())
         if (state["version"], model := state.get("modelName", "16C")) != (1, "16C"):
             fix = "in JRPN, use File > Export Program, and give that file instead"
             raise failure(f"this is a state of JRPN {model!s:.8}; only version 1 of the 16C's can be read", span, fix)

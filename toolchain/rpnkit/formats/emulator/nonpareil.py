@@ -45,7 +45,7 @@ class _Reader:
     """Collects what a state holds, as its elements go by."""
 
     def __init__(self, file: File) -> None:
-        self.file, self.text = file, file.text() or ""
+        self.file, self.text = file, file.text()
         self.xml = self.text.encode(errors="replace")
         self.values: dict[Location, int] = {}
         self.offsets: dict[Location, int] = {}

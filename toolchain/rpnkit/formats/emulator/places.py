@@ -4,7 +4,7 @@ import codecs
 import re
 
 from rpnkit.diagnostics import Span
-from rpnkit.files import File, encoding_of
+from rpnkit.files import File
 
 
 def span_at(file: File, text: str, index: int) -> Span:
@@ -13,6 +13,6 @@ def span_at(file: File, text: str, index: int) -> Span:
     line, column = text.count("\n", 0, start), index - start
     starts = [len(codecs.BOM_UTF8) * file.data.startswith(codecs.BOM_UTF8)]
     starts += [found.end() for found in re.finditer(b"\r\r\n|\r\n?|\n", file.data)]
-    wide = re.match("utf-16|utf-32", encoding_of(file.data) or "")  # there a line and column serve better
+    wide = re.match("utf-16|utf-32", file.encoding)  # there a line and column serve better
     offset = None if wide or line >= len(starts) else starts[line] + column
     return Span(file.name, line + 1, column + 1, text=text[start:].partition("\n")[0], offset=offset)

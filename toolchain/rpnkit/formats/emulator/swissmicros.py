@@ -33,7 +33,7 @@ class _Fields:
     """The blank-separated fields of a dump, taken one at a time."""
 
     def __init__(self, file: File) -> None:
-        self.file, self.text = file, file.text() or ""
+        self.file, self.text = file, file.text()
         # A capture of the console has prompts round the dump.
         heading = re.search(r"(?im)^[ \t]*DM\d\d\w*[ \t]*($|[0-9a-f]{2,3}[ \t]+[0-9a-f]{14})", self.text)
         self._rest = re.compile(r"[^\s:]+:?|:").finditer(self.text, heading.start() if heading else 0)

@@ -57,7 +57,7 @@ _VALUE = re.compile(r"\s*(0[0-9a-fA-F]),")
 
 
 def read(reading: Reading) -> Image:
-    file, text = reading.file, reading.file.text() or ""
+    file, text = reading.file, reading.file.text()
     values, starts, end = bytearray(), [], 0
     while len(values) < _VOYAGER.sizeof() and (value := _VALUE.match(text, end)):
         values.append(int(value[1], 16))

@@ -31,8 +31,8 @@ def hex_lines(text: str) -> re.Match[str] | None:
 def _format_of(file: File) -> str | None:
     if not file.data or file.data.startswith(_FOREIGN):
         return None
-    if (text := file.text()) is not None:
-        return _text_format(file, text[:_GLANCE])
+    if not file.is_binary:
+        return _text_format(file, file.glance(_GLANCE))
     named = file.extension[1:] if file.extension in _BINARY_EXTENSIONS else None
     return _wrapper(file.data) or _unwrapped(file.data, named)
 

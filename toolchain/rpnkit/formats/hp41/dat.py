@@ -10,7 +10,7 @@ from rpnkit.program import Image
 
 
 def read(reading: Reading) -> Image:
-    file, text = reading.file, reading.file.text() or ""
+    file, text = reading.file, reading.file.text()
     start = found.start() if (found := hex_lines(text) or re.search("(?m)^[0-9A-Fa-f]{4}", text)) else 0
     if len(text) > 3 * MOST_BYTES:
         raise file.damaged(start, f"expected one HP-41 program, but the file has {len(text):,} characters")

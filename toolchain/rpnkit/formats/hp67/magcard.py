@@ -54,7 +54,7 @@ def _parse(file: File) -> Side:
     parser.EndElementHandler = close
     parser.EntityDeclHandler = refuse_entity
     try:
-        parser.Parse((file.text() or "").lstrip(), True)
+        parser.Parse(file.text().lstrip(), True)
     except expat.ExpatError as error:
         cause = f"expected a card in XML: {expat.ErrorString(error.code)}"
         raise failure(cause, Span(file.name, error.lineno, error.offset + 1), COPY_AGAIN) from None

@@ -59,7 +59,7 @@ def sides_in_text(file: File) -> list[Side]:
 
 def _records_in_text(file: File) -> Iterator[Record]:
     """Lines before the first record are a title; # and ; open comments."""
-    lines = enumerate(without_commas(file.text() or "").split("\n"), 1)
+    lines = enumerate(without_commas(file.text()).split("\n"), 1)
     for number, line in dropwhile(lambda row: not re.match(rf"\s*{_RECORD.pattern}(?!\S)", row[1]), lines):
         for word in re.finditer(r"\S+", re.split("[#;]", line, maxsplit=1)[0]):
             span = Span(file.name, number, word.start() + 1, len(word[0]), line)

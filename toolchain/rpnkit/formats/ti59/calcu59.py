@@ -57,7 +57,7 @@ def read(reading: Reading) -> Image:
     registers = dict(_registers(sections["REGISTERS"], room, report))
     end = memory.steps_beside(room)
     _check_gaps(program, steps, end, report)
-    lines, is_last_line_open = program.instructions, not (reading.file.text() or "").endswith("\n")
+    lines, is_last_line_open = program.instructions, not reading.file.text().endswith("\n")
     if is_last_line_open and 0 < len(codes) < end and runs_off_the_end(lines) and jumps_to_nothing(lines, len(codes)):
         message = "the file ends in the middle of a line, and the program lacks places that it jumps to"
         report.error(message, steps[max(steps)].line.span, f"{CUT_SHORT}; if it is whole, add a line end")
@@ -94,9 +94,9 @@ def write(writing: Writing) -> bytes:
 
 def _sections(file: File) -> dict[str, list[_SectionLine]]:
     """By heading, with what comes before the first under "". The rest of a heading's own line belongs to it."""
-    if (whole := file.text()) is None:
+    if file.is_binary:
         raise file.damaged(0, "expected text, but found binary data")
-    rows = whole.split("\n")
+    rows = file.text().split("\n")
     if len(rows) > _MOST_LINES:
         raise failure(f"expected one calculator's memory, but found over {_MOST_LINES:,} lines", Span(file.name))
     sections: dict[str, list[_SectionLine]] = defaultdict(list)

@@ -25,8 +25,9 @@ def read(reading: Reading) -> Image:
 
 
 def read_module(file: File) -> Module:
-    if (text := file.text()) is None:
+    if file.is_binary:
         raise file.damaged(0, "expected the dump of a library, which is text", COPY_AGAIN)
+    text = file.text()
     heading = re.search(DUMP_HEADING, text)
     before, rows = (text[: heading.end()], text[heading.end() :]) if heading else ("", text)
     image, lines = b"", list[int]()  # with the line of each byte

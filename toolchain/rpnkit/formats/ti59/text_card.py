@@ -30,7 +30,7 @@ def sides_in_text(file: File) -> Iterator[tuple[bytes, Callable[[int], Span]]]:
 def _entries_by_side(file: File) -> list[Entries]:
     sides: list[Entries] = [{}]
     in_legend = False
-    for number, line in enumerate((file.text() or "").split("\n"), 1):
+    for number, line in enumerate(file.text().split("\n"), 1):
         name, colon, value = (part.strip().lower() for part in line.partition("#")[0].partition(":"))
         span = Span(file.name, number, 1, len(line), line)
         if name == "side":

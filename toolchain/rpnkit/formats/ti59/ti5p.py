@@ -56,4 +56,4 @@ def _program_member(file: File) -> str:
         ) from None
     if len(data) > _LARGEST:
         raise failure(f"expected a program, but {_PROGRAM} is over {_LARGEST:,} bytes long", Span(file.name))
-    return File(_PROGRAM, data).text() or ""
+    return File(_PROGRAM, data).text()

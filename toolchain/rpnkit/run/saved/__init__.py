@@ -21,7 +21,7 @@ _BEYOND_IMAGES = {
 
 
 def is_saved_state(file: File) -> bool:
-    text = (file.text() or "").lstrip()
+    text = file.text().lstrip()
     return text.startswith("{") and f'"{MARK}"' in text
 
 

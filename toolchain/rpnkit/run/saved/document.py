@@ -1,7 +1,6 @@
 """Reads and writes the file of a saved state. Every version that was ever written must stay readable.
 
-To add a field to a state class, give it a default that means "not in use": a version 1 file gets that. Any other change
-to what is stored needs a line in `_from_version_1`. Once version 2 is released, it needs a new migration instead.
+Any change to what is stored, a new field of a state class too, needs a new entry in `_MIGRATIONS`.
 """
 
 import json
@@ -13,11 +12,10 @@ from rpnkit.diagnostics import Error, Span, failure, printable
 from rpnkit.engine import soundness
 from rpnkit.engine.base import Engine
 from rpnkit.files import File
-from rpnkit.machines import machine_named
+from rpnkit.machines import engine_for, machine_named
 from rpnkit.numeric.words import Value
 from rpnkit.ops import Kind
-from rpnkit.program import Address, Example, Exchange, Modes, Name, Program
-from rpnkit.run.runner import Runner
+from rpnkit.program import Address, Example, Exchange, Image, Modes, Name, Program
 from rpnkit.run.saved import MARK
 from rpnkit.run.saved.codec import STORED_AS, Mismatch, decode, encode
 from rpnkit.target.machine import BadBytes, Machine
@@ -63,7 +61,7 @@ class StoredProgram(NamedTuple):
     starting_modes: Modes
 
 
-def _from_version_1(document: Document, fresh: Runner) -> Document:
+def _from_version_1(document: Document, fresh: Engine[Any]) -> Document:
     """Fields that version 1 lacks are as on a calculator that has just been switched on."""
     blank = _content(fresh)
     return document | {
@@ -77,38 +75,46 @@ _MIGRATIONS = (_from_version_1,)
 VERSION = len(_MIGRATIONS) + 1
 
 
-def write_state(runner: Runner) -> bytes:
-    document = {"format": MARK, "version": VERSION, **_content(runner)}
+def write_state(engine: Engine[Any]) -> bytes:
+    document = {"format": MARK, "version": VERSION, **_content(engine)}
     return (json.dumps(document | {"checksum": checksum(document)}, indent=1) + "\n").encode()
 
 
-def _content(runner: Runner) -> Document:
-    program = _stored(runner.engine.program, runner.machine)
-    return {"machine": runner.machine.name, "program": encode(program), "state": encode(runner.engine.state)}
+def _content(engine: Engine[Any]) -> Document:
+    program = _stored(engine.program, engine.machine)
+    return {"machine": engine.machine.name, "program": encode(program), "state": encode(engine.state)}
 
 
-def read_state(file: File) -> Runner:
-    """A calculator that goes on exactly where the saved one stopped."""
-    document = stored = _parse(file)
+def read_state(file: File, asked: Machine | None = None) -> Engine[Any]:
+    """An engine that goes on exactly where the saved one stopped."""
+    document = _parse(file)
     try:
-        runner = Runner(machine_named(decode(str, document.get("machine"), "machine")))
-        for migrate in _MIGRATIONS[stored["version"] - 1 :]:
-            document = migrate(document, runner)
-        program = _program(decode(StoredProgram, document.get("program"), "program"), runner.machine)
-        state = decode(type(runner.engine.state), document.get("state"), "state")
-        runner.load(program._replace(registers={}, modes=Modes()))
-        _check_state(state, runner.engine)
-        modules = tuple(getattr(state, "modules", ()))
-        runner.engine.restore(program._replace(modules=modules), state)
-        for module in modules:
-            runner.plug(module)  # for its names
+        engine = _restored(document)
     except (Mismatch, BadBytes) as fault:
         raise _damaged(str(fault), Span(file.name)) from None
     except Error as error:
         raise _damaged(error.diagnostics[0].message, Span(file.name)) from None
-    if stored.get("checksum") != checksum(stored):
+    if document.get("checksum") != checksum(document):
         raise _damaged("its checksum does not match", Span(file.name))
-    return runner
+    if asked and asked.name not in (engine.machine.name, engine.machine.base):
+        message = f"this saved state is of the {engine.machine.title}, not the {asked.title}"
+        raise failure(message, Span(file.name), "leave out -m")
+    return engine
+
+
+def _restored(document: Document) -> Engine[Any]:
+    machine = machine_named(decode(str, document.get("machine"), "machine"))
+    engine = engine_for(machine)
+    for migrate in _MIGRATIONS[document["version"] - 1 :]:
+        document = migrate(document, engine)
+    program = _program(decode(StoredProgram, document.get("program"), "program"), machine)
+    state = decode(type(engine.state), document.get("state"), "state")
+    engine.load(Image(program))
+    _check_state(state, engine)
+    modules = tuple(getattr(state, "modules", ()))
+    engine.restore(program._replace(modules=modules), state)
+    engine.machine = machine.with_modules(modules)
+    return engine
 
 
 def checksum(document: Document) -> str:
@@ -127,7 +133,7 @@ def _check_state(state: Any, fresh: Engine[Any]) -> None:
 def _parse(file: File) -> Document:
     """The file's JSON, if it is of a version that we know."""
     try:
-        document: Document = json.loads(file.text() or "")
+        document: Document = json.loads(file.text())
     except json.JSONDecodeError as error:
         raise _damaged("it is no longer JSON", Span(file.name, error.lineno, error.colno)) from None
     except (ValueError, RecursionError):

@@ -8,7 +8,8 @@ from decimal import Decimal
 import pytest
 
 from numeric.samples import ANGLES, hostile_context, number
-from rpnkit.numeric import complexes, integrate, matrices, solve
+from rpnkit.machines.hp15c import complexes, linear_algebra
+from rpnkit.numeric import integrate, solve
 from rpnkit.numeric.thirteen import DomainError
 from rpnkit.numeric.words import clamp, round10
 from support import SHARED, needs_shared
@@ -19,7 +20,7 @@ MODEL_NAMES = {
     "*": "times", "/": "quotient", "Y^X": "power", "1/X": "reciprocal", "X^2": "square", "ABS": "modulus",
     "E^X": "exp", "10^X": "ten_to", "->P": "to_polar", "->R": "to_rectangular",
 }  # fmt: skip
-FAMILIES = pytest.mark.parametrize(("family", "is_34c"), [("main", False), ("hp34c", True)])
+FAMILIES = pytest.mark.parametrize("is_34c", [False, True])
 
 
 def model(name):
@@ -59,9 +60,9 @@ def test_linear_algebra(size):
         rows = [[draw(rng) for _ in range(size)] for _ in range(size)]
         wanted = reference.factor(rows)
         with hostile_context():
-            factors = matrices.factor(rows, kept)
-            solution, inverse = matrices.solve(factors, rows[0], kept), matrices.inverse(factors, kept)
-            determinant, norm = matrices.determinant(factors), matrices.row_norm(rows)
+            factors = linear_algebra.factor(rows, kept)
+            solution, inverse = linear_algebra.solve(factors, rows[0], kept), linear_algebra.inverse(factors, kept)
+            determinant, norm = linear_algebra.determinant(factors), linear_algebra.row_norm(rows)
         assert tuple(factors) == tuple(wanted)
         assert [[x] for x in solution] == reference.solve(wanted, [[x] for x in rows[0]])
         assert inverse == reference.inverse(wanted)
@@ -84,8 +85,8 @@ def problem(rng):
 
 
 @FAMILIES
-def test_solve(family, is_34c):
-    rng, method = random.Random(1), solve.METHODS[family]
+def test_solve(is_34c):
+    rng = random.Random(1)
     for _ in range(200):
         f, x, tried, wanted = problem(rng), kept(number(rng)), [], []
         y = rng.choice((x, kept(number(rng))))
@@ -95,13 +96,13 @@ def test_solve(family, is_34c):
             tried.append(search.argument)
             value = f(search.argument)
             with hostile_context():
-                search = solve.advance(search, value, method)
+                search = solve.advance(search, value, is_34c)
         assert (tried, tuple(search)) == (wanted, tuple(outcome))
 
 
 @FAMILIES
-def test_integrate(family, is_34c):
-    rng, method, reference = random.Random(2), integrate.METHODS[family], model("solvers")
+def test_integrate(is_34c):
+    rng, reference = random.Random(2), model("solvers")
     for _ in range(60):
         lower, upper, a = (Decimal(rng.randint(-999, 999)).scaleb(-2) for _ in range(3))
         fixed, places, tried, wanted = rng.random() < 0.5, rng.randrange(10), [], []
@@ -120,6 +121,6 @@ def test_integrate(family, is_34c):
             value = f(at.argument)
             with hostile_context():
                 at = integrate.advance(
-                    at, integrate.Sample(value, integrate.doubt(value, fixed, places, method)), method
+                    at, integrate.Sample(value, integrate.doubt(value, fixed, places, is_34c)), is_34c
                 )
         assert (tried, tuple(at)) == (wanted, integral)

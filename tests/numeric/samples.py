@@ -5,9 +5,12 @@ from decimal import Decimal
 
 from hypothesis import strategies as st
 
+from rpnkit.machines import machine_named
+from rpnkit.numeric import family as families
 from rpnkit.numeric.thirteen import DomainError
 from rpnkit.numeric.words import clamp, round10
 
+FAMILY_NAMES = ("main", "hp12c", "hp34c", "hp67", "hp25")
 ANGLES = ("DEG", "RAD", "GRAD")
 WITH_ANGLE = ("SIN", "COS", "TAN", "ASIN", "ACOS", "ATAN")
 WITH_TWO = ("+", "-", "*", "/", "Y^X", "%", "D%", "%T", "MOD", "HMS+", "HMS-", "PYX", "CYX")
@@ -20,6 +23,14 @@ register_numbers = st.builds(
     st.integers(1 - 10**10, 10**10 - 1) | st.sampled_from([9999999999, 9999999995, 99995, 5]),
     st.integers(-12, 12) | st.integers(-99, 99),
 )
+
+
+def family(name):
+    return families.family(machine_named("hp15c" if name == "main" else name).behaviour.arithmetic)
+
+
+def display_of(machine):
+    return machine_named(machine).behaviour.display
 
 
 def number(rng):

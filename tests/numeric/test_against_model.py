@@ -7,9 +7,8 @@ from functools import cache, partial
 
 import pytest
 
-from numeric.samples import ANGLES, WITH_ANGLE, WITH_TWO, arguments, hostile_context, outcome
-from rpnkit.numeric.family import FAMILY_NAMES, family
-from rpnkit.numeric.statistics import Sums
+from numeric.samples import ANGLES, FAMILY_NAMES, WITH_ANGLE, WITH_TWO, arguments, family, hostile_context, outcome
+from rpnkit.numeric.statistics import Sums, terms
 from support import SHARED, needs_shared
 
 pytestmark = needs_shared
@@ -76,7 +75,7 @@ def random_sums(rng, name):
     sums = Sums(*[Decimal(0)] * 6)
     for _ in range(rng.randint(2, 6)):
         y, x = (Decimal(rng.randint(-(10**9), 10**10)).scaleb(-7) for _ in range(2))
-        sums = family(name).statistics.accumulate(sums, y, x, 1)
+        sums = family(name).accumulate(sums, terms(y, x, removing=False))
     return sums
 
 
@@ -88,7 +87,7 @@ def test_deviation(name):
     for _ in range(DRAWS):
         sums = random_sums(rng, name)
         with hostile_context():
-            _, of_x = family(name).statistics.deviation(sums)
+            _, of_x = family(name).statistics["deviation"](sums)
         assert of_x == expected(reference, sums.n, sums.x, sums.xx)
 
 
@@ -99,7 +98,7 @@ def test_regression(name):
         s, given = random_sums(rng, name), Decimal(rng.randint(-9999, 9999))
         xx, yy, xy = m.spread(s.n, s.x, s.x, s.xx), m.spread(s.n, s.y, s.y, s.yy), m.spread(s.n, s.x, s.y, s.xy)
         with hostile_context():
-            results = ours.estimate_y(s, given), ours.estimate_x(s, given), ours.correlation(s)
+            results = *ours["estimate y"](s, given), *ours["estimate x"](s, given), *ours["correlation"](s)
         assert results == (
             expected(m.estimate, given, s.n, s.x, s.y, xx, xy),
             expected(m.estimate, given, s.n, s.y, s.x, xy, xx),

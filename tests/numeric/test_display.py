@@ -8,20 +8,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from numeric.samples import hostile_context, register_numbers
-from rpnkit.numeric import displays
+from numeric.samples import display_of, hostile_context, register_numbers
 from rpnkit.numeric.display import format_for_alpha, format_number, group_thousands, round_as_shown
 from support import SHARED, needs_shared
 
-STYLES = {
-    "hp15c": displays.VOYAGER,
-    "hp11c": displays.VOYAGER,
-    "hp12c": displays.HP12C,
-    "hp34c": displays.HP34C,
-    "hp41": displays.HP41,
-    "hp67": displays.HP67,
-    "hp25": displays.HP25,
-}
+STYLES = {name: display_of(name) for name in ("hp15c", "hp11c", "hp12c", "hp34c", "hp41", "hp67", "hp25")}
 notations = st.sampled_from(["FIX", "SCI", "ENG"])
 places = st.integers(0, 9)
 styles = st.sampled_from(list(STYLES.values()))
@@ -52,7 +43,7 @@ def test_rounding_twice_changes_nothing(x, notation, digits, style):
 
 @given(register_numbers, st.sampled_from(["SCI", "ENG"]), places)
 def test_alpha_text_reads_back_as_the_rounded_number(x, notation, digits):
-    setting = x, notation, digits, displays.HP41
+    setting = x, notation, digits, STYLES["hp41"]
     assert Decimal(format_for_alpha(*setting)) == round_as_shown(*setting)
 
 
@@ -62,7 +53,7 @@ def test_grouping():
 
 
 def test_negative_zero_keeps_its_sign():
-    assert format_number(Decimal("-0"), "FIX", 2, displays.HP25) == "-0.00"
+    assert format_number(Decimal("-0"), "FIX", 2, STYLES["hp25"]) == "-0.00"
 
 
 def keyed_number(items):

@@ -6,9 +6,10 @@ from functools import partial
 
 import pytest
 
-from numeric.samples import ANGLES, WITH_ANGLE, WITH_TWO, arguments, outcome
-from rpnkit.numeric import exponentials, fast, logarithms, thirteen, trigonometry
-from rpnkit.numeric.family import family
+from numeric.samples import ANGLES, WITH_ANGLE, WITH_TWO, arguments, family, outcome
+from rpnkit.machines.hp34c import arithmetic as hp34c
+from rpnkit.numeric import exponentials, fast, logarithms, thirteen
+from rpnkit.numeric.trigonometry import TRIGONOMETRY
 from rpnkit.numeric.words import ONE, round10
 
 WITH_TABLE = {
@@ -20,10 +21,10 @@ WITH_TABLE = {
 }
 SLOW = WITH_TABLE | {
     "SQRT": thirteen.sqrt,
-    "SIN": trigonometry.sin,
-    "COS": trigonometry.cos,
-    "TAN": trigonometry.tan,
-    "ATAN": trigonometry.atan,
+    "SIN": TRIGONOMETRY.sin,
+    "COS": TRIGONOMETRY.cos,
+    "TAN": TRIGONOMETRY.tan,
+    "ATAN": TRIGONOMETRY.atan,
 }
 
 
@@ -45,7 +46,7 @@ def test_same_digits(key):
 
 @pytest.mark.parametrize("key", WITH_TABLE)
 def test_same_digits_with_the_hp34c_table(key):
-    assert_same_digits(family("hp34c").functions[key], partial(SLOW[key], logs=logarithms.LOGS_34C), key)
+    assert_same_digits(family("hp34c").functions[key], partial(SLOW[key], logs=hp34c.LOGS), key)
 
 
 @pytest.mark.parametrize("key", SLOW)

@@ -6,11 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from numeric.samples import ANGLES, hostile_context, outcome
-from rpnkit.numeric import displays
+from numeric.samples import ANGLES, FAMILY_NAMES, display_of, family, hostile_context, outcome
 from rpnkit.numeric.display import format_for_alpha, format_number, round_as_shown
-from rpnkit.numeric.family import FAMILY_NAMES, family
-from rpnkit.numeric.statistics import NegativeVariance, Sums
+from rpnkit.numeric.statistics import NegativeVariance, Sums, terms
 from rpnkit.numeric.thirteen import DomainError
 from rpnkit.numeric.words import ZERO, overflows
 
@@ -65,7 +63,7 @@ def test_a_pole_that_does_not_overflow():
 def test_displays():
     for row in table("recorded_displays.tsv"):
         notation, digits = row["format"].split()
-        setting = Decimal(row["x"]), notation, int(digits), getattr(displays, row["style"])
+        setting = Decimal(row["x"]), notation, int(digits), display_of(row["machine"])
         with hostile_context():
             text, rounded = format_number(*setting), round_as_shown(*setting)
         assert text == row["display"], row
@@ -84,16 +82,16 @@ def test_displays():
     ],
 )
 def test_hp41_flags_and_alpha(x, notation, digits, flags, shown, appended):
-    setting = Decimal(x), notation, digits, displays.HP41._replace(**flags)
+    setting = Decimal(x), notation, digits, display_of("hp41")._replace(**flags)
     assert (format_number(*setting), format_for_alpha(*setting)) == (shown, appended)
 
 
-def sample_sums(statistics):
+def sample_sums(accumulate):
     """Five points, and a sixth that is entered and taken out again."""
     sums = Sums(*[ZERO] * 6)
     for point in ("4.63 0", "5.78 20.5", "6.61 40.25", "7.21 61.33333333", "7.78 80.1234567", "3.3 7.777777777"):
-        sums = statistics.accumulate(sums, *numbers(point), 1)
-    return statistics.accumulate(sums, *numbers(point), -1)
+        sums = accumulate(sums, terms(*numbers(point), removing=False))
+    return accumulate(sums, terms(*numbers(point), removing=True))
 
 
 @pytest.mark.parametrize(
@@ -102,13 +100,13 @@ def sample_sums(statistics):
         ("main", "mean", "", "6.402 40.441358"),
         ("main", "deviation", "", "1.237121659 31.79756833"),
         ("main", "line", "", "0.03847065339 4.846194534"),
-        ("main", "estimate_y", "70", "7.539140271"),
+        ("main", "estimate y", "70", "7.539140271"),
         ("main", "correlation", "", "0.9888059275"),
         ("hp12c", "deviation", "", "1.237121659 31.79756832"),
-        ("hp12c", "estimate_x", "7", "55.98567418"),
-        ("hp12c", "weighted_mean", "", "7.171452185"),
+        ("hp12c", "estimate x", "7", "55.98567418"),
+        ("hp12c", "weighted mean", "", "7.171452185"),
         ("hp34c", "line", "", "0.03847065339 4.846194534"),
-        ("hp34c", "estimate_y", "70", "7.539140271"),
+        ("hp34c", "estimate y", "70", "7.539140271"),
         ("hp67", "mean", "", "6.402 40.441358"),
         ("hp67", "deviation", "", "1.237121659 31.79756833"),
         ("hp25", "mean", "", "0 40.441358"),
@@ -116,25 +114,24 @@ def sample_sums(statistics):
     ],
 )
 def test_statistics(name, statistic, given, result):
-    statistics = family(name).statistics
     with hostile_context():
-        found = getattr(statistics, statistic)(sample_sums(statistics), *numbers(given))
-    assert (list(found) if isinstance(found, tuple) else [found]) == numbers(result)
+        found = family(name).statistics[statistic](sample_sums(family(name).accumulate), *numbers(given))
+    assert list(found) == numbers(result)
 
 
 @pytest.mark.parametrize("name", FAMILY_NAMES)
 def test_statistics_of_too_little_data(name):
     with pytest.raises(DomainError):
-        family(name).statistics.mean(Sums(*[ZERO] * 6))
+        family(name).statistics["mean"](Sums(*[ZERO] * 6))
     with pytest.raises(DomainError):
-        family(name).statistics.deviation(Sums(*numbers("1 2 4 3 9 6")))
+        family(name).statistics["deviation"](Sums(*numbers("1 2 4 3 9 6")))
 
 
 def test_statistics_of_impossible_sums():
     with pytest.raises(NegativeVariance):
-        family("main").statistics.deviation(Sums(*numbers("3 5 0 0 4 0")))
+        family("main").statistics["deviation"](Sums(*numbers("3 5 0 0 4 0")))
     with pytest.raises(DomainError):
-        family("hp34c").statistics.estimate_y(Sums(*numbers("1 -1 -1 0 -2 3")), ZERO)
+        family("hp34c").statistics["estimate y"](Sums(*numbers("1 -1 -1 0 -2 3")), ZERO)
     hp25 = family("hp25").statistics
-    assert hp25.deviation(Sums(*numbers("-1 999.998 3.803129122 0 0 0")))[1] == Decimal("707.1067116")
-    assert overflows(hp25.deviation(Sums(*numbers("2 5.518359744E81 1.388844633 0 0 0")))[1])
+    assert hp25["deviation"](Sums(*numbers("-1 999.998 3.803129122 0 0 0")))[1] == Decimal("707.1067116")
+    assert overflows(hp25["deviation"](Sums(*numbers("2 5.518359744E81 1.388844633 0 0 0")))[1])

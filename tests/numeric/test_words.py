@@ -7,8 +7,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from numeric.samples import ANGLES, WITH_ANGLE, WITH_TWO, arguments, hostile_context, outcome, register_numbers
-from rpnkit.numeric.family import FAMILY_NAMES, family
+from numeric.samples import (
+    ANGLES,
+    FAMILY_NAMES,
+    WITH_ANGLE,
+    WITH_TWO,
+    arguments,
+    family,
+    hostile_context,
+    outcome,
+    register_numbers,
+)
+from rpnkit.numeric.family import CORRECTLY_ROUNDED
 from rpnkit.numeric.thirteen import DomainError
 from rpnkit.numeric.words import BIGGEST, ONE, TEN_DIGITS, clamp, overflows, pack, round10, unpack
 
@@ -72,8 +82,7 @@ def test_results_have_ten_digits_and_no_negative_zero(name):
             assert result or not result.is_signed(), (key, args)
 
 
-@pytest.mark.parametrize("name", FAMILY_NAMES)
-def test_correctly_rounded_keys_are(name):
+def test_correctly_rounded_keys_are():
     exact = {
         "+": TEN_DIGITS.add,
         "-": TEN_DIGITS.subtract,
@@ -82,14 +91,9 @@ def test_correctly_rounded_keys_are(name):
         "X^2": lambda x: TEN_DIGITS.multiply(x, x),
         "1/X": lambda x: TEN_DIGITS.divide(ONE, x),
     }
-    rng = random.Random(name)
-    for key in sorted(family(name).correctly_rounded):
-        for _ in range(500):
+    rng = random.Random(1)
+    for key, function in CORRECTLY_ROUNDED.items():
+        for _ in range(1500):
             args = arguments(rng, 2 if key in WITH_TWO else 1)
             if args[-1]:
-                assert outcome(family(name).functions[key], *args) == clamp(exact[key](*args)), (key, args)
-
-
-def test_unknown_family():
-    with pytest.raises(ValueError, match="hp67"):
-        family("hp42")
+                assert outcome(function, *args) == clamp(exact[key](*args)), (key, args)

@@ -8,9 +8,9 @@ from typing import Any, cast
 
 from rpnkit.engine.processor import Processor
 from rpnkit.engine.state import Failure
+from rpnkit.numeric.arithmetic import count_loop
 from rpnkit.numeric.display import round_as_shown
 from rpnkit.numeric.entry import Entry, EntryRules
-from rpnkit.numeric.loops import count_loop
 from rpnkit.numeric.words import MAX_EXPONENT, ONE, ZERO, Angle, clamp, overflows
 from rpnkit.ops import Shape
 from rpnkit.program import Instruction, Operand

@@ -59,7 +59,7 @@ class Solving(SolverTask):
     search: solve.RootSearch
 
     def resume(self, cpu: Cpu) -> None:
-        result = solve.advance(self.search, self.value_of_function(cpu), solve.METHODS[cpu.behaviour.arithmetic])
+        result = solve.advance(self.search, self.value_of_function(cpu), cpu.family.early_solvers)
         if isinstance(result, solve.RootSearch):
             cpu.clock.spend("SOLVE round")
             replace(self, search=result).call_function(cpu, result.argument)
@@ -78,9 +78,9 @@ class Integrating(SolverTask):
     quadrature: integrate.Quadrature
 
     def resume(self, cpu: Cpu) -> None:
-        state, value, method = cpu.state, self.value_of_function(cpu), integrate.METHODS[cpu.behaviour.arithmetic]
-        sample = integrate.Sample(value, integrate.doubt(value, state.notation == "FIX", state.digits, method))
-        result = integrate.advance(self.quadrature, sample, method)
+        state, value, early = cpu.state, self.value_of_function(cpu), cpu.family.early_solvers
+        sample = integrate.Sample(value, integrate.doubt(value, state.notation == "FIX", state.digits, early))
+        result = integrate.advance(self.quadrature, sample, early)
         if isinstance(result, integrate.Quadrature):
             cpu.clock.spend("INTEG round")
             replace(self, quadrature=result).sample(cpu)

@@ -1,45 +1,44 @@
 """The statistics keys."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from decimal import Decimal
-from typing import TypeVar
 
 from rpnkit.engine.shapes import Cpu, Handler
 from rpnkit.engine.state import Failure
-from rpnkit.numeric.statistics import NegativeVariance, Pair, Statistics, Sums
+from rpnkit.numeric.statistics import NegativeVariance, Results, Sums, terms
 from rpnkit.numeric.thirteen import DomainError
 from rpnkit.numeric.words import ZERO, clamp
-from rpnkit.ops import OPS
+from rpnkit.ops import OPS, Lift
 from rpnkit.program import Instruction
 from rpnkit.target.behaviour import Fault
 
-T = TypeVar("T")
-Statistic = Callable[[Statistics, Sums], T]
+# Which of `Family.statistics` each op gives. Its effect on the stack says how many of the results, and where they go.
+_RECALLED = {
+    **dict.fromkeys(("RCL SIGMA+", "sums in place"), "sums"),
+    **dict.fromkeys(("MEAN", "mean of x", "mean in place"), "mean"),
+    **dict.fromkeys(("SDEV", "deviation of x", "deviation in place"), "deviation"),
+    "L.R.": "line",
+    "R": "correlation",
+    "WMEAN": "weighted mean",
+}
 
 
 def read_sums(cpu: Cpu) -> Sums:
     return Sums(*(ZERO if address is None else cpu.number(cpu.read(address)) for address in cpu.sum_addresses()))
 
 
-def _compute(cpu: Cpu, statistic: Statistic[T]) -> T:
-    try:
-        return statistic(cpu.family.statistics, read_sums(cpu))
-    except NegativeVariance as error:
-        raise Failure(cpu.behaviour.negative_variance) from error
-    except DomainError as error:
-        raise Failure(Fault.STATISTICS) from error
+def sums_with_point(cpu: Cpu, instruction: Instruction) -> Sums:
+    """The sums after Σ+ has entered the point in Y and X, or Σ- has taken it out."""
+    sums, y, x = read_sums(cpu), cpu.number(cpu.state.y), cpu.number(cpu.state.x)
+    return cpu.family.accumulate(sums, terms(y, x, removing=instruction.op.name == "SIGMA-"))
 
 
-def _accumulating(sign: int) -> Handler:
-    def accumulate(cpu: Cpu, instruction: Instruction) -> None:
-        state = cpu.state
-        sums = cpu.family.statistics.accumulate(read_sums(cpu), cpu.number(state.y), cpu.number(state.x), sign)
-        for address, total in zip(cpu.sum_addresses(), sums, strict=True):
-            if address is not None:
-                cpu.write(address, cpu.fit(total) if cpu.behaviour.sums_overflow else clamp(total))
-        cpu.replace_x(clamp(sums.n))
-
-    return accumulate
+def accumulate(cpu: Cpu, instruction: Instruction) -> None:
+    sums = sums_with_point(cpu, instruction)
+    for address, total in zip(cpu.sum_addresses(), sums, strict=True):
+        if address is not None:
+            cpu.write(address, cpu.fit(total) if cpu.behaviour.sums_overflow else clamp(total))
+    cpu.replace_x(clamp(sums.n))
 
 
 def clear_sums(cpu: Cpu, instruction: Instruction) -> None:
@@ -55,56 +54,43 @@ def clear_sums_and_stack(cpu: Cpu, instruction: Instruction) -> None:
     cpu.shuffle("0000")
 
 
-def _pushing(statistic: Statistic[tuple[Decimal, ...]]) -> Handler:
-    def push(cpu: Cpu, instruction: Instruction) -> None:
-        for result in [cpu.fit(result) for result in _compute(cpu, statistic)]:
+def _compute(cpu: Cpu, statistic: str, *given: Decimal) -> Results:
+    try:
+        return cpu.family.statistics[statistic](read_sums(cpu), *given)
+    except NegativeVariance as error:
+        raise Failure(cpu.behaviour.negative_variance) from error
+    except DomainError as error:
+        raise Failure(Fault.STATISTICS) from error
+
+
+def recall_statistic(cpu: Cpu, instruction: Instruction) -> None:
+    op = instruction.op
+    results = [cpu.fit(result) for result in _compute(cpu, _RECALLED[op.name])[-op.stack.after.count("-") :]]
+    if op.stack.lift is Lift.PUSHES:
+        for result in results:
             cpu.push(result)
-
-    return push
-
-
-def _in_place(statistic: Statistic[Pair]) -> Handler:
-    def replace(cpu: Cpu, instruction: Instruction) -> None:
-        y, x = _compute(cpu, statistic)
-        cpu.replace_xy(cpu.fit(y), cpu.fit(x))
-
-    return replace
+    else:
+        cpu.replace_xy(*results)
 
 
-def _estimating(of_y: bool, with_correlation: bool) -> Handler:
-    def estimate(cpu: Cpu, instruction: Instruction) -> None:
-        state = cpu.state
-        given = cpu.number(state.x)
-        result = _compute(cpu, lambda keys, sums: (keys.estimate_y if of_y else keys.estimate_x)(sums, given))
-        if not with_correlation:
-            cpu.replace_x(cpu.fit(result))
-            return
-        cpu.replace_x(cpu.fit(_compute(cpu, lambda keys, sums: keys.correlation(sums))))
-        state.lift = True
-        cpu.push(cpu.fit(result))
-
-    return estimate
+def estimate(cpu: Cpu, instruction: Instruction) -> None:
+    """Most machines give the correlation too, in Y."""
+    name = instruction.op.name
+    results = _compute(cpu, "estimate x" if name == "estimate x with r" else "estimate y", cpu.number(cpu.state.x))
+    if name == "YHAT":
+        cpu.replace_x(cpu.fit(*results))
+    else:
+        cpu.replace_x(cpu.fit(*_compute(cpu, "correlation")))
+        cpu.state.lift = True
+        cpu.push(cpu.fit(*results))
 
 
 OPERATIONS: Mapping[str, Handler] = OPS.keyed(
     {
-        "SIGMA+": _accumulating(1),
-        "SIGMA-": _accumulating(-1),
+        **dict.fromkeys(("SIGMA+", "SIGMA-"), accumulate),
         "CLSIGMA": clear_sums,
         "clear sums and stack": clear_sums_and_stack,
-        "RCL SIGMA+": _pushing(lambda keys, sums: (sums.y, sums.x)),
-        "MEAN": _pushing(lambda keys, sums: keys.mean(sums)),
-        "SDEV": _pushing(lambda keys, sums: keys.deviation(sums)),
-        "L.R.": _pushing(lambda keys, sums: keys.line(sums)),
-        "R": _pushing(lambda keys, sums: (keys.correlation(sums),)),
-        "WMEAN": _pushing(lambda keys, sums: (keys.weighted_mean(sums),)),
-        "mean of x": _pushing(lambda keys, sums: keys.mean(sums)[1:]),
-        "deviation of x": _pushing(lambda keys, sums: keys.deviation(sums)[1:]),
-        "sums in place": _in_place(lambda keys, sums: (sums.y, sums.x)),
-        "mean in place": _in_place(lambda keys, sums: keys.mean(sums)),
-        "deviation in place": _in_place(lambda keys, sums: keys.deviation(sums)),
-        "YHAT": _estimating(of_y=True, with_correlation=False),
-        "estimate y with r": _estimating(of_y=True, with_correlation=True),
-        "estimate x with r": _estimating(of_y=False, with_correlation=True),
+        **dict.fromkeys(_RECALLED, recall_statistic),
+        **dict.fromkeys(("YHAT", "estimate y with r", "estimate x with r"), estimate),
     }
 )

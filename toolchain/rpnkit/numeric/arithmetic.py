@@ -1,9 +1,9 @@
-"""The simple keys: percentages, parts of a number, the remainder and octal."""
+"""The simple keys: percentages, parts of a number, the remainder, octal and loop counting."""
 
 from decimal import Decimal
 
-from rpnkit.numeric.thirteen import EXACT, div, is_whole, mul, neg_if, require, sub
-from rpnkit.numeric.words import ONE, TEN_DIGITS, ZERO
+from rpnkit.numeric.thirteen import EXACT, add, div, is_whole, mul, neg_if, require, sub
+from rpnkit.numeric.words import ONE, TEN_DIGITS, ZERO, cut10, round10
 
 HUNDRED = Decimal(100)
 _OCTAL_LIMIT = 8**10
@@ -60,3 +60,15 @@ def from_octal(x: Decimal) -> Decimal:
     digits = str(int(x))
     require(is_whole(x) and x.copy_abs() < 10**10 and "8" not in digits and "9" not in digits)
     return Decimal(int(digits, 8))
+
+
+def count_loop(control: Decimal, up: bool, rounds: bool) -> tuple[Decimal, bool]:
+    """ISG or DSE on iiiii.fffcc (counter, limit and step): the new control number, and whether the loop has ended."""
+    counter = int(control)
+    billionths = int(TEN_DIGITS.scaleb(sub(control, Decimal(counter)).copy_abs(), 9))
+    limit, step = divmod(billionths // 10_000, 100)
+    counter += (step or 1) if up else -(step or 1)
+    stepped = round10(Decimal(counter))
+    if billionths:
+        stepped = add(stepped, neg_if(counter < 0, TEN_DIGITS.scaleb(billionths, -9)))
+    return (round10 if rounds else cut10)(stepped), counter > limit if up else counter <= limit

@@ -16,7 +16,6 @@ from decimal import Decimal
 from math import atan, exp, floor, log10, sqrt, tan
 from typing import Any, NamedTuple
 
-from rpnkit.numeric.family import Function
 from rpnkit.numeric.logarithms import LN10
 from rpnkit.numeric.words import DIGITS, MAX_EXPONENT, TEN_DIGITS, ZERO, Angle
 
@@ -87,6 +86,7 @@ ROUNDER = 1.5 * 2.0**52  # a float of this size has no room for a fraction
 
 _multiply = TEN_DIGITS.multiply
 
+Function = Callable[..., Decimal]
 Route = Callable[..., float]
 
 

@@ -3,15 +3,10 @@
 from decimal import Decimal
 
 from rpnkit.numeric.exponentials import Exponential, exp, exp_pair
-from rpnkit.numeric.logarithms import SMALLEST_EXPONENT, ln1p
+from rpnkit.numeric.logarithms import is_tiny, ln1p
 from rpnkit.numeric.thirteen import EXACT, HALF, add, div, mul, require, sqrt, sub
 from rpnkit.numeric.trigonometry import secant
 from rpnkit.numeric.words import ONE, TOO_BIG
-
-
-def _is_tiny(x: Decimal) -> bool:
-    """The odd functions return such an argument as it is."""
-    return not x or x.adjusted() < SMALLEST_EXPONENT
 
 
 def _twice_sinh(growth: Exponential) -> Decimal:
@@ -23,7 +18,7 @@ def _twice_cosh(growth: Decimal) -> Decimal:
 
 
 def sinh(x: Decimal) -> Decimal:
-    return x if _is_tiny(x) else mul(_twice_sinh(exp_pair(x.copy_abs())), HALF).copy_sign(x)
+    return x if is_tiny(x) else mul(_twice_sinh(exp_pair(x.copy_abs())), HALF).copy_sign(x)
 
 
 def cosh(x: Decimal) -> Decimal:
@@ -31,14 +26,14 @@ def cosh(x: Decimal) -> Decimal:
 
 
 def tanh(x: Decimal) -> Decimal:
-    if _is_tiny(x):
+    if is_tiny(x):
         return x
     growth = exp_pair(x.copy_abs())
     return div(_twice_sinh(growth), _twice_cosh(growth.value)).copy_sign(x)
 
 
 def asinh(x: Decimal) -> Decimal:
-    if _is_tiny(x):
+    if is_tiny(x):
         return x
     return ln1p(add(div(mul(x, x), add(secant(x), ONE)), x.copy_abs())).copy_sign(x)
 
@@ -53,6 +48,6 @@ def atanh(x: Decimal) -> Decimal:
     require(size <= 1)
     if size == 1:
         return TOO_BIG.copy_sign(x)
-    if _is_tiny(x):
+    if is_tiny(x):
         return x
     return mul(ln1p(div(EXACT.add(size, size), sub(ONE, size))), HALF).copy_sign(x)

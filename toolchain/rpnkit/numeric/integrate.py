@@ -3,6 +3,7 @@
 The integrand is a program that may stop at any time, so a quadrature is a value. `start` gives the first; `advance`
 takes f at its `argument` and gives the next quadrature, or the integral. Each level has twice the samples of the
 last, in pairs at v = -j/n and j/n for odd j, where x runs from limit to limit as (3v - v^3)/2 runs from -1 to 1.
+`early` asks for the HP-34C's version.
 """
 
 from decimal import Decimal
@@ -13,28 +14,6 @@ from rpnkit.numeric.words import DIGITS, MAX_EXPONENT, ONE, ZERO, clamp, cut10, 
 
 _QUARTER, _THREE_HALVES, _THREE = Decimal("0.25"), Decimal("1.5"), Decimal(3)
 _COLUMNS = 7  # of Romberg's table that are kept
-
-
-class IntegrationMethod(NamedTuple):
-    """Where the machines differ. The defaults are the HP-15C's."""
-
-    trusts_every_decimal: bool = False  # in FIX, even those past a value's tenth digit
-    divides_last: bool = False  # a node comes from whole numbers, rather than from v
-    rounds_weighted_doubt: bool = False
-    doubt_in_zero: Decimal = ZERO  # what rounding adds to the uncertainty of an integral of 0
-    uncertainty_overflows: bool = True  # instead of being brought into range without a word
-
-
-METHODS = {  # by numeric family
-    "main": IntegrationMethod(),
-    "hp34c": IntegrationMethod(
-        trusts_every_decimal=True,
-        divides_last=True,
-        rounds_weighted_doubt=True,
-        doubt_in_zero=Decimal("5E-10"),
-        uncertainty_overflows=False,
-    ),
-}
 
 
 class Sample(NamedTuple):
@@ -69,12 +48,12 @@ class Integral(NamedTuple):
     uncertainty: Decimal
 
 
-def doubt(value: Decimal, fixed: bool, places: int, method: IntegrationMethod) -> Decimal:
+def doubt(value: Decimal, fixed: bool, places: int, early: bool) -> Decimal:
     """Half a unit in the last place that the display format gives to a value of f."""
     exponent = value.adjusted() if value else -MAX_EXPONENT
     if not fixed:
         return _half_unit(exponent - places)
-    too_long = exponent + (0 if method.trusts_every_decimal else places) >= DIGITS
+    too_long = exponent + (0 if early else places) >= DIGITS  # the early version trusts decimals past the tenth digit
     return _half_unit(exponent + 1 - DIGITS if too_long else -places)
 
 
@@ -82,53 +61,53 @@ def start(lower: Decimal, upper: Decimal) -> Quadrature:
     return Quadrature(kept(add(mul(sub(upper, lower), HALF), lower)), lower, upper)
 
 
-def advance(at: Quadrature, sample: Sample, method: IntegrationMethod) -> Quadrature | Integral:
+def advance(at: Quadrature, sample: Sample, early: bool) -> Quadrature | Integral:
     if at.table is None:
-        return _next_level(at, RombergTable(sample.value, sample.doubt), method)
+        return _next_level(at, RombergTable(sample.value, sample.doubt), early)
     if at.first is None:
-        return at._replace(argument=kept(sub(at.upper, _inset(at, method))), first=sample)
-    sums = _with_pair(at.sums, at.first, sample, _weight(at.j, at.n, method), method)
+        return at._replace(argument=kept(sub(at.upper, _inset(at, early))), first=sample)
+    sums = _with_pair(at.sums, at.first, sample, _weight(at.j, at.n, early), early)
     if at.j + 2 < at.n:
-        return _next_pair(at._replace(j=at.j + 2, sums=sums), method)
+        return _next_pair(at._replace(j=at.j + 2, sums=sums), early)
     table, settled = _refine(at.table, sums, at.n)
-    return _finish(table, sub(at.upper, at.lower), method) if settled else _next_level(at, table, method)
+    return _finish(table, sub(at.upper, at.lower), early) if settled else _next_level(at, table, early)
 
 
 def _half_unit(exponent: int) -> Decimal:
     return EXACT.scaleb(HALF, exponent)
 
 
-def _next_level(at: Quadrature, table: RombergTable, method: IntegrationMethod) -> Quadrature:
+def _next_level(at: Quadrature, table: RombergTable, early: bool) -> Quadrature:
     estimate = kept(mul(sub(at.upper, at.lower), round10(add(table.row[-1], table.head))))
-    return _next_pair(Quadrature(ZERO, at.lower, at.upper, table, estimate, 2 * at.n), method)
+    return _next_pair(Quadrature(ZERO, at.lower, at.upper, table, estimate, 2 * at.n), early)
 
 
-def _next_pair(at: Quadrature, method: IntegrationMethod) -> Quadrature:
-    return at._replace(argument=kept(add(_inset(at, method), at.lower)), first=None)
+def _next_pair(at: Quadrature, early: bool) -> Quadrature:
+    return at._replace(argument=kept(add(_inset(at, early), at.lower)), first=None)
 
 
-def _inset(at: Quadrature, method: IntegrationMethod) -> Decimal:
+def _inset(at: Quadrature, early: bool) -> Decimal:
     """How far the pair lies from the limits: (1 - v)^2 (2 + v) / 4 of the width."""
     n, rest, lever = Decimal(at.n), Decimal(at.n - at.j), Decimal(2 * at.n + at.j)
-    if method.divides_last:
+    if early:  # from whole numbers, rather than from v
         share = div(mul(lever, round10(div(mul(rest, rest), n))), round10(at.n**2))
     else:
         share = div(mul(lever, round10(mul(div(rest, n), div(rest, n)))), n)
     return round10(mul(sub(at.upper, at.lower), round10(mul(share, _QUARTER))))
 
 
-def _weight(j: int, n: int, method: IntegrationMethod) -> Decimal:
+def _weight(j: int, n: int, early: bool) -> Decimal:
     """1.5 (1 - v^2)"""
-    if method.divides_last:
+    if early:
         square = round10(n * n)
         return mul(div(sub(square, mul(j, j)), square), _THREE_HALVES)
     v = div(Decimal(j), Decimal(n))
     return mul(sub(ONE, mul(v, v)), _THREE_HALVES)
 
 
-def _with_pair(sums: Sample, first: Sample, second: Sample, weight: Decimal, method: IntegrationMethod) -> Sample:
+def _with_pair(sums: Sample, first: Sample, second: Sample, weight: Decimal, early: bool) -> Sample:
     doubts = mul(weight, round10(add(first.doubt, second.doubt)))
-    if method.rounds_weighted_doubt:
+    if early:
         doubts = round10(doubts)
     return Sample(add(mul(weight, add(first.value, second.value)), sums.value), round10(add(doubts, sums.doubt)))
 
@@ -168,9 +147,9 @@ def _extrapolate(
     return tuple(new), False
 
 
-def _finish(table: RombergTable, width: Decimal, method: IntegrationMethod) -> Integral:
+def _finish(table: RombergTable, width: Decimal, early: bool) -> Integral:
     """The uncertainty is the display's doubt, integrated. It says nothing of the method's own error."""
     value = round10(mul(add(table.head, table.row[-1]), width))
-    rounding = _half_unit(value.adjusted() + 1 - DIGITS) if value else method.doubt_in_zero
+    rounding = _half_unit((value or ONE).adjusted() + 1 - DIGITS) if value or early else ZERO
     uncertainty = round10(add(mul(width.copy_abs(), table.doubt), rounding))
-    return Integral(value, uncertainty if method.uncertainty_overflows else clamp(uncertainty))
+    return Integral(value, clamp(uncertainty) if early else uncertainty)

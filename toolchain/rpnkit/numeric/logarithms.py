@@ -13,14 +13,18 @@ from rpnkit.numeric.words import ONE, ZERO
 Table = Sequence[int]
 
 LAST_LEVEL = 6
-SMALLEST_EXPONENT = -LAST_LEVEL - 1  # a smaller argument is below the reach of every level
+SMALLEST_EXPONENT = -LAST_LEVEL - 1
 
 LN10_MANTISSA = 2302585092994
 LN10 = join(LN10_MANTISSA, 0)
 
 # ln(1 + 10^-level) * 10^(13 + level). All but the HP-34C have the first two one too high.
 LOGS = (6931471805600, 9531017980433, 9950330853168, 9995003330835, 9999500033331, 9999950000333, 9999995000003)
-LOGS_34C = (6931471805599, 9531017980432, *LOGS[2:])
+
+
+def is_tiny(x: Decimal) -> bool:
+    """Whether it is below the reach of every level. Most odd functions return such an argument as it is."""
+    return not x or x.adjusted() < SMALLEST_EXPONENT
 
 
 def bend(mantissa: int, exponent: int) -> tuple[int, int]:

@@ -1,7 +1,7 @@
 """SOLVE, as the HP-15C and HP-34C do it: Kahan's secant method, digit for digit.
 
 The function is a program that may stop at any time, so a search is a value. `start` gives the first; `advance` takes
-f at its `argument` and gives the next search, or the outcome.
+f at its `argument` and gives the next search, or the outcome. `early` asks for the HP-34C's version.
 """
 
 from decimal import Decimal
@@ -16,21 +16,6 @@ _BESIDE_ZERO = Decimal("1E-7")
 _LONGEST_STEP = Decimal(100)  # times the last
 _LEAST_BEND, _MOST_BEND = Decimal("0.001"), Decimal(1000)
 _PATIENCE = 3
-
-
-class SolverMethod(NamedTuple):
-    """Where the machines differ. The defaults are the HP-15C's."""
-
-    stalled_step_divisor: int = 1  # of the last step, repeated when the secant leads nowhere
-    stalling_drops_estimate: bool = False  # failing there leaves only b and 0
-    failure_keeps_vertex: bool = False  # in Y, rather than the last point tried
-    rounds_bracket: bool = False
-
-
-METHODS = {  # by numeric family
-    "main": SolverMethod(),
-    "hp34c": SolverMethod(3, stalling_drops_estimate=True, failure_keeps_vertex=True, rounds_bracket=True),
-}
 
 
 class RootSearch(NamedTuple):
@@ -59,25 +44,25 @@ def start(y: Decimal, x: Decimal) -> RootSearch:
     return RootSearch(first, a=x, b=first)
 
 
-def advance(search: RootSearch, fc: Decimal, method: SolverMethod) -> RootSearch | Solution:
+def advance(search: RootSearch, fc: Decimal, early: bool) -> RootSearch | Solution:
     c, a, b, fa, fb, patience, bracketed = search
     if not fc:
         return Solution(True, (c, c, ZERO))
     if fb is None:
         return search._replace(argument=a, fb=fc)
     if (fc < 0) != (fb < 0):
-        return _close_in(b, fb, c, fc, method)
+        return _close_in(b, fb, c, fc, early)
     if bracketed:
-        return _close_in(a, _bend(a, b, fb, c, fc), c, fc, method, bent=True)
+        return _close_in(a, _bend(a, b, fb, c, fc), c, fc, early, bent=True)
     if fc.copy_abs() < fb.copy_abs():
-        return _extend(b, fb, c, fc, patience if fa is None else min(patience + 1, _PATIENCE), method)
+        return _extend(b, fb, c, fc, patience if fa is None else min(patience + 1, _PATIENCE), early)
     if fa is None:
-        return _extend(a, fc, b, fb, patience, method)
+        return _extend(a, fc, b, fb, patience, early)
     if not patience:
         return Solution(False, (b, a, fb))
     vertex = _vertex(a, fa, b, fb, c, fc)
     if vertex in (b, c):
-        return Solution(False, (b, vertex if method.failure_keeps_vertex else c, fb))
+        return Solution(False, (b, vertex if early else c, fb))
     return RootSearch(vertex, vertex, b, None, fb, patience - 1)
 
 
@@ -89,18 +74,16 @@ def _nudged(guess: Decimal) -> Decimal:
     return sub(guess, unit) if int(div(guess, unit)) % 10 == 9 else add(guess, unit)
 
 
-def _extend(
-    a: Decimal, fa: Decimal, b: Decimal, fb: Decimal, patience: int, method: SolverMethod
-) -> RootSearch | Solution:
+def _extend(a: Decimal, fa: Decimal, b: Decimal, fb: Decimal, patience: int, early: bool) -> RootSearch | Solution:
     """Follow the secant beyond b, and a trifle too far, so as to cross a root."""
     ratio = _LONGEST_STEP if fa == fb else min(kept(div(mul(fb, _OVER), sub(fa, fb))), _LONGEST_STEP)
     step = sub(b, a)
     aim = add(mul(ratio, step), b)
     c = kept(mul(aim, _OVER if (aim < 0) == (step < 0) else _UNDER))
+    if c == b:  # the secant leads nowhere, so the last step is repeated
+        c = kept(add(div(step, Decimal(3 if early else 1)), b))
     if c == b:
-        c = kept(add(div(step, Decimal(method.stalled_step_divisor)), b))
-    if c == b:
-        return Solution(False, (b, ZERO) if method.stalling_drops_estimate else (b, a, fb))
+        return Solution(False, (b, ZERO) if early else (b, a, fb))
     return RootSearch(c, a, b, fa, fb, patience)
 
 
@@ -114,17 +97,17 @@ def _vertex(a: Decimal, fa: Decimal, b: Decimal, fb: Decimal, c: Decimal, fc: De
 
 
 def _close_in(
-    a: Decimal, fa: Decimal, b: Decimal, fb: Decimal, method: SolverMethod, bent: bool = False
+    a: Decimal, fa: Decimal, b: Decimal, fb: Decimal, early: bool, bent: bool = False
 ) -> RootSearch | Solution:
     """Try where the secant crosses zero. If `bent`, fa only stands in for f(a)."""
-    span = round10(sub(b, a)) if method.rounds_bracket else sub(b, a)
+    span = round10(sub(b, a)) if early else sub(b, a)
     c = kept(add(round10(div(span, sub(div(fa, fb), _OVER))), b))
     if c == b:
         c = kept(TEN_DIGITS.next_toward(b, a)) if b else _TINIEST.copy_sign(a)
         if c == a:
             return Solution(True, (b, a, fb))
     search = RootSearch(c, a, b, fa, fb, bracketed=True)
-    return advance(search, fa, method) if c == a and not bent else search
+    return advance(search, fa, early) if c == a and not bent else search
 
 
 def _bend(a: Decimal, b: Decimal, fb: Decimal, c: Decimal, fc: Decimal) -> Decimal:

@@ -10,9 +10,7 @@ from typing import NamedTuple
 from rpnkit.numeric.exponentials import count_terms
 from rpnkit.numeric.logarithms import LAST_LEVEL, SMALLEST_EXPONENT, Table, first_used, sum_levels
 from rpnkit.numeric.thirteen import EXACT, UNIT, add, div, join, mul, neg_if, require, split, sqrt, sub
-from rpnkit.numeric.words import ONE, TOO_BIG, ZERO, Angle
-
-AngleOfTangent = Callable[[Decimal, Angle, bool, bool], Decimal]  # as `_angle`
+from rpnkit.numeric.words import ONE, TOO_BIG, ZERO, Angle, Pair
 
 HALF_PI = Decimal("1.570796326795")
 QUARTER_PI = Decimal("0.7853981633975")
@@ -28,7 +26,7 @@ _COTANGENT_OF_ZERO = Decimal("9.999999999099E99")
 class Octant(NamedTuple):
     """Where an angle points, as a distance from the nearest axis."""
 
-    offset: Decimal  # in radians, or in degrees for both other modes
+    radians: Decimal
     steep: bool  # that axis is the vertical one
     left: bool  # the cosine is negative
     below: bool  # the sine is negative
@@ -40,17 +38,6 @@ class Slope(NamedTuple):
     rise: int
     run: int
     level: int
-
-
-def octant(x: Decimal, mode: Angle) -> Octant:
-    right_angle = RIGHT_ANGLE["RAD" if mode == "RAD" else "DEG"]
-    size = mul(x.copy_abs(), _DEGREES_IN_A_GRAD) if mode == "GRAD" else x.copy_abs()
-    right_angles, offset = EXACT.divmod(size, right_angle)
-    quadrant = int(right_angles) % 4
-    past_middle = EXACT.add(offset, offset) >= right_angle
-    if past_middle:
-        offset = EXACT.subtract(right_angle, offset)
-    return Octant(offset, past_middle != quadrant % 2, quadrant in (1, 2), (quadrant > 1) != (x < 0))
 
 
 def rotate(radians: Decimal, atans: Table) -> Slope:
@@ -69,49 +56,6 @@ def rotate(radians: Decimal, atans: Table) -> Slope:
     return Slope(rise, run - 1, first)
 
 
-def _tangent(offset: Decimal, mode: Angle, inverted: bool) -> Decimal:
-    if not offset:
-        return _COTANGENT_OF_ZERO if inverted else ZERO
-    radians = offset if mode == "RAD" else mul(div(offset, RIGHT_ANGLE["DEG"]), HALF_PI)
-    rise, run = radians, ONE
-    if radians.adjusted() >= SMALLEST_EXPONENT:
-        slope = rotate(radians, ATANS)
-        rise, run = join(slope.rise, -slope.level), join(slope.run, 0)
-    return div(run, rise) if inverted else div(rise, run)
-
-
-def secant(tangent: Decimal) -> Decimal:
-    return sqrt(add(mul(tangent, tangent), ONE))
-
-
-def tan(x: Decimal, mode: Angle) -> Decimal:
-    """Every pole gives the same positive overflow."""
-    where = octant(x, mode)
-    if where.steep and not where.offset:
-        return TOO_BIG
-    return neg_if(bool(where.offset) and where.left != where.below, _tangent(where.offset, mode, where.steep))
-
-
-def sin(x: Decimal, mode: Angle) -> Decimal:
-    where = octant(x, mode)
-    return neg_if(where.below, div(ONE, secant(_tangent(where.offset, mode, not where.steep))))
-
-
-def cos(x: Decimal, mode: Angle) -> Decimal:
-    where = octant(x, mode)
-    return neg_if(where.left, div(ONE, secant(_tangent(where.offset, mode, where.steep))))
-
-
-def to_rectangular(theta: Decimal, radius: Decimal, mode: Angle) -> tuple[Decimal, Decimal]:
-    """(y, x)"""
-    where = octant(theta, mode)
-    tangent = _tangent(where.offset, mode, inverted=False)
-    long = div(radius, secant(tangent))
-    short = mul(long, tangent)
-    y, x = (long, short) if where.steep else (short, long)
-    return neg_if(where.below, y), neg_if(where.left, x)
-
-
 def unrotate(rise: int, run: int, levels: range) -> tuple[list[int], int, int]:
     """Turn a vector down to the axis: how often by each level's angle, and the rise (times ten) and run left."""
     counts = [0] * levels.stop
@@ -124,37 +68,39 @@ def unrotate(rise: int, run: int, levels: range) -> tuple[list[int], int, int]:
     return counts, rise, run
 
 
-def _angle(tangent: Decimal, mode: Angle, complement: bool = False, obtuse: bool = False) -> Decimal:
-    """The angle with a tangent of 0 or more, or its complement; a right angle more if `obtuse`."""
-    if tangent > 1:
-        tangent, complement = div(ONE, tangent), not complement
-    mantissa, exponent = split(tangent)
-    radians = tangent
-    if tangent == 1:
-        radians = QUARTER_PI
-    elif tangent and exponent >= -LAST_LEVEL:
-        counts, rise, run = unrotate(mantissa, UNIT, range(-exponent, LAST_LEVEL + 1))
-        radians = join(sum_levels(rise * UNIT // run, counts, ATANS, -exponent) // 10, exponent)
-    if complement:
-        radians = sub(HALF_PI, radians)
-    if obtuse:
-        radians = add(radians, HALF_PI)
-    return radians if mode == "RAD" else mul(div(radians, HALF_PI), RIGHT_ANGLE[mode])
+def secant(tangent: Decimal) -> Decimal:
+    return sqrt(add(mul(tangent, tangent), ONE))
 
 
-def _tangent_of_sine(sine: Decimal) -> Decimal:
-    return div(sine, sqrt(mul(sub(ONE, sine), add(sine, ONE))))
+class Trigonometry:
+    """The keys, as most machines work them out. Another firmware overrides the steps in the second part."""
 
+    def functions(self) -> dict[str, Callable[[Decimal, Angle], Decimal]]:
+        direct = {"SIN": self.sin, "COS": self.cos, "TAN": self.tan}
+        return {**direct, "ASIN": self.asin, "ACOS": self.acos, "ATAN": self.atan}
 
-class Inverses:
-    """The three inverse functions, from a firmware's way to find an angle by its tangent."""
+    def sin(self, x: Decimal, mode: Angle) -> Decimal:
+        where = self.octant(x, mode)
+        return neg_if(where.below, self.sine(where.radians, where.steep))
 
-    def __init__(self, angle: AngleOfTangent, tangent_of_sine: Callable[[Decimal], Decimal]) -> None:
-        self._angle = angle
-        self._tangent_of_sine = tangent_of_sine
+    def cos(self, x: Decimal, mode: Angle) -> Decimal:
+        where = self.octant(x, mode)
+        return neg_if(where.left, self.sine(where.radians, not where.steep))
+
+    def tan(self, x: Decimal, mode: Angle) -> Decimal:
+        """Every pole gives the same positive overflow."""
+        where = self.octant(x, mode)
+        if where.steep and not where.radians:
+            return TOO_BIG
+        return neg_if(where.left != where.below, self.tangent(where.radians, where.steep))
+
+    def to_rectangular(self, theta: Decimal, radius: Decimal, mode: Angle) -> Pair:
+        where = self.octant(theta, mode)
+        y, x = self.sides(where, radius)
+        return neg_if(where.below, y), neg_if(where.left, x)
 
     def atan(self, x: Decimal, mode: Angle) -> Decimal:
-        return neg_if(x < 0, self._angle(x.copy_abs(), mode, False, False))
+        return neg_if(x < 0, self.angle(x.copy_abs(), mode))
 
     def asin(self, x: Decimal, mode: Angle) -> Decimal:
         return neg_if(x < 0, self._angle_of_sine(x.copy_abs(), mode, complement=False, obtuse=False))
@@ -165,20 +111,74 @@ class Inverses:
     def _angle_of_sine(self, sine: Decimal, mode: Angle, complement: bool, obtuse: bool) -> Decimal:
         require(sine <= 1)
         if sine == 1:
-            return self._angle(ZERO, mode, not complement, obtuse)
-        return self._angle(self._tangent_of_sine(sine), mode, complement, obtuse)
+            return self.angle(ZERO, mode, not complement, obtuse)
+        return self.angle(self.tangent_of_sine(sine), mode, complement, obtuse)
+
+    def octant(self, x: Decimal, mode: Angle) -> Octant:
+        right_angle = RIGHT_ANGLE["RAD" if mode == "RAD" else "DEG"]
+        size = mul(x.copy_abs(), _DEGREES_IN_A_GRAD) if mode == "GRAD" else x.copy_abs()
+        right_angles, offset = EXACT.divmod(size, right_angle)
+        quadrant = int(right_angles) % 4
+        past_middle = EXACT.add(offset, offset) >= right_angle
+        if past_middle:
+            offset = EXACT.subtract(right_angle, offset)
+        radians = offset if mode == "RAD" or not offset else self.in_radians(offset, x)
+        return Octant(radians, past_middle != quadrant % 2, quadrant in (1, 2), (quadrant > 1) != (x < 0))
+
+    # The steps that differ between firmwares
+
+    def in_radians(self, degrees: Decimal, given: Decimal) -> Decimal:
+        """The degrees are what is left of the given angle, within its octant."""
+        return mul(div(degrees, RIGHT_ANGLE["DEG"]), HALF_PI)
+
+    def tangent(self, radians: Decimal, inverted: bool) -> Decimal:
+        if not radians:
+            return _COTANGENT_OF_ZERO if inverted else ZERO
+        rise, run = radians, ONE
+        if radians.adjusted() >= SMALLEST_EXPONENT:
+            slope = rotate(radians, ATANS)
+            rise, run = join(slope.rise, -slope.level), join(slope.run, 0)
+        return div(run, rise) if inverted else div(rise, run)
+
+    def sine(self, radians: Decimal, of_complement: bool) -> Decimal:
+        return div(ONE, secant(self.tangent(radians, not of_complement)))
+
+    def sides(self, where: Octant, radius: Decimal) -> Pair:
+        """y and x, as they would be in the first quadrant."""
+        tangent = self.tangent(where.radians, inverted=False)
+        long = div(radius, secant(tangent))
+        short = mul(long, tangent)
+        return (long, short) if where.steep else (short, long)
+
+    def tangent_of_sine(self, sine: Decimal) -> Decimal:
+        return div(sine, sqrt(mul(sub(ONE, sine), add(sine, ONE))))
+
+    def angle(self, tangent: Decimal, mode: Angle, complement: bool = False, obtuse: bool = False) -> Decimal:
+        """The angle with a tangent of 0 or more, or its complement; a right angle more if `obtuse`."""
+        if tangent > 1:
+            tangent, complement = div(ONE, tangent), not complement
+        mantissa, exponent = split(tangent)
+        radians = tangent
+        if tangent == 1:
+            radians = QUARTER_PI
+        elif tangent and exponent >= -LAST_LEVEL:
+            counts, rise, run = unrotate(mantissa, UNIT, range(-exponent, LAST_LEVEL + 1))
+            radians = join(sum_levels(rise * UNIT // run, counts, ATANS, -exponent) // 10, exponent)
+        if complement:
+            radians = sub(HALF_PI, radians)
+        if obtuse:
+            radians = add(radians, HALF_PI)
+        return radians if mode == "RAD" else mul(div(radians, HALF_PI), RIGHT_ANGLE[mode])
+
+    def to_polar(self, y: Decimal, x: Decimal, mode: Angle) -> Pair:
+        """The angle and the radius."""
+        if not x:
+            return neg_if(y < 0, self.angle(ZERO, mode, obtuse=bool(y))), y.copy_abs()
+        theta = self.angle(div(y, x).copy_abs(), mode, complement=x < 0, obtuse=x < 0)
+        return neg_if(y < 0, theta), sqrt(add(mul(x, x), mul(y, y)))
 
 
-_INVERSES = Inverses(_angle, _tangent_of_sine)
-atan, asin, acos = _INVERSES.atan, _INVERSES.asin, _INVERSES.acos
-
-
-def to_polar(y: Decimal, x: Decimal, mode: Angle) -> tuple[Decimal, Decimal]:
-    """(theta, radius)"""
-    if not x:
-        return neg_if(y < 0, _angle(ZERO, mode, obtuse=bool(y))), y.copy_abs()
-    theta = _angle(div(y, x).copy_abs(), mode, complement=x < 0, obtuse=x < 0)
-    return neg_if(y < 0, theta), sqrt(add(mul(x, x), mul(y, y)))
+TRIGONOMETRY = Trigonometry()
 
 
 def to_radians(x: Decimal) -> Decimal:

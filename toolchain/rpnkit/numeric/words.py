@@ -4,6 +4,7 @@ from decimal import ROUND_DOWN, ROUND_HALF_UP, Context, Decimal, DivisionByZero,
 from typing import Literal
 
 Value = Decimal | bytes
+Pair = tuple[Decimal, Decimal]  # in the order of the stack: y, then x
 Angle = Literal["DEG", "RAD", "GRAD"]
 
 DIGITS = 10

@@ -65,9 +65,6 @@ class ProgramMode(NamedTuple):
 
 
 class Behaviour(NamedTuple):
-    arithmetic: str  # as `numeric.family.family` takes it
-    display: DisplayStyle
-    entry: EntryRules
     messages: Mapping[Fault, str]
     overflow: Overflow
     digits: int  # of FIX, in a cleared machine
@@ -78,7 +75,11 @@ class Behaviour(NamedTuple):
     sign_of_zero_leaves_lift: bool = False
     start_enables_lift: bool = False
 
+    arithmetic: str = "rpnkit.numeric.main_family"  # the module that has its `FAMILY`
+    display: DisplayStyle = DisplayStyle()
+
     # Number entry.
+    entry: EntryRules = EntryRules()
     keeps_entry: frozenset[str] = frozenset()  # ops that do not end it
     start_ends_entry: bool = True
     entry_overflows: bool = True  # a number keyed beyond the range counts as an overflow

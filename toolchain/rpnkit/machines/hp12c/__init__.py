@@ -2,7 +2,7 @@
 
 import re
 
-from rpnkit.numeric.displays import HP12C
+from rpnkit.numeric.display import DisplayStyle
 from rpnkit.numeric.entry import EntryRules
 from rpnkit.ops import MONEY, OPS, Op, Use, Uses, each, reading, registers, writing
 from rpnkit.target.behaviour import Behaviour, Fault, Overflow, ProgramMode, Top, WhenFull
@@ -27,8 +27,8 @@ _PLATINUM_SIGNS = re.compile(r"(?i:platinum)|43[ ,]+40|GTO ?\d{3}\b|43[,.] ?33[,
 _COMMANDS = ("SST", "BST", "MEM", "CLREG", "CLPRGM", "CLPREFIX", "D.MY", "M.DY", "STO EEX", "ON")
 
 BEHAVIOUR = Behaviour(
-    arithmetic="hp12c",
-    display=HP12C,
+    arithmetic=f"{__name__}.arithmetic",
+    display=DisplayStyle(fix_widens=True, sci_rounds=False),
     entry=EntryRules(shows_point=True),
     messages={
         Fault.DOMAIN: "Error 0",

@@ -1,16 +1,11 @@
 """The HP-15C, and its descendants with more memory."""
 
-from rpnkit.numeric.displays import VOYAGER
-from rpnkit.numeric.entry import EntryRules
 from rpnkit.ops import OPS, Kind, Op, Use, Uses, each, flags, reading, writing
 from rpnkit.target.behaviour import Behaviour, Fault, Overflow, ProgramMode
 from rpnkit.target.keycodes import KeycodeTable, read_table
 from rpnkit.target.machine import Machine, Memory
 
 BEHAVIOUR = Behaviour(
-    arithmetic="main",
-    display=VOYAGER,
-    entry=EntryRules(),
     messages={
         Fault.DOMAIN: "Error 0",
         Fault.NOT_A_NUMBER: "Error 1",

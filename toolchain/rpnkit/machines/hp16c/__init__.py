@@ -5,8 +5,7 @@ FLOAT n is the op FIX, and FLOAT . is SCI. The four bases are further notations.
 
 from rpnkit.machines.hp16c.ops import HP16C_OPS, OUT_OF_RANGE
 from rpnkit.machines.hp16c.table import Hp16cTable
-from rpnkit.numeric.displays import HP12C
-from rpnkit.numeric.entry import EntryRules
+from rpnkit.numeric.display import DisplayStyle
 from rpnkit.ops import OPS
 from rpnkit.target.behaviour import Behaviour, Fault, Overflow
 from rpnkit.target.keycodes import read_table
@@ -15,9 +14,7 @@ from rpnkit.target.machine import Machine, Memory
 _COMMANDS = ("BSP", "SST", "BST", "CLPRGM", "MEM", "STATUS", "CLPREFIX", "ON")
 
 BEHAVIOUR = Behaviour(
-    arithmetic="main",
-    display=HP12C,
-    entry=EntryRules(),
+    display=DisplayStyle(fix_widens=True, sci_rounds=False),
     messages={
         Fault.DOMAIN: "Error 0",
         Fault.NO_REGISTER: "Error 3",

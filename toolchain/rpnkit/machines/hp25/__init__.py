@@ -1,6 +1,6 @@
 """The HP-25 and HP-25C."""
 
-from rpnkit.numeric.displays import HP25
+from rpnkit.numeric.display import DisplayStyle
 from rpnkit.numeric.entry import EntryRules
 from rpnkit.ops import OPS, Shape
 from rpnkit.target.behaviour import Behaviour, Fault, Overflow, ProgramMode, Top, WhenFull
@@ -8,8 +8,8 @@ from rpnkit.target.keycodes import KeycodeTable, read_table
 from rpnkit.target.machine import MODE_SWITCH, Machine, Memory
 
 BEHAVIOUR = Behaviour(
-    arithmetic="hp25",
-    display=HP25,
+    arithmetic=f"{__name__}.arithmetic",
+    display=DisplayStyle(mantissa_places=8, grouping=False, fallback_digits=7, eng_extra_digits=2),
     entry=EntryRules(
         room_beside_exponent=8,
         hidden_mantissa="one",

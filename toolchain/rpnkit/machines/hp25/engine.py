@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from rpnkit.engine.shapes import Cpu, Handler, nothing
 from rpnkit.engine.state import STACK, Failure, State
-from rpnkit.engine.statistics import read_sums
+from rpnkit.engine.statistics import sums_with_point
 from rpnkit.engine.stepper import Stepper
 from rpnkit.numeric.thirteen import neg_if
 from rpnkit.numeric.words import ZERO, Value, clamp, overflows
@@ -14,25 +14,19 @@ from rpnkit.ops import OPS, Kind, Shape
 from rpnkit.program import Address, Instruction, Operand
 from rpnkit.target.behaviour import Fault
 
-_ORDER_OF_SUMS = ("x", "xx", "xy", "y", "n")
 _SEE_MINUS_ZERO = OPS.names("X<0?", "X>=0?", "SQRT")
 _KEEP_MINUS_ZERO = OPS.names(".", "CHS", "SST", "BST", "program mode", "run mode")
 _UNNAMED = Instruction(OPS["raw"], Operand(Kind.RAW, b"\xec"))  # g Σ+, which has no legend and does nothing
 
 
-def _accumulating(sign: int) -> Handler:
-    def accumulate(cpu: Cpu, instruction: Instruction) -> None:
-        """A sum that overflows leaves the later ones undone."""
-        state = cpu.state
-        sums = cpu.family.statistics.accumulate(read_sums(cpu), state.y, state.x, sign)
-        addresses = dict(zip(sums._fields, cpu.sum_addresses(), strict=True))
-        state.last = state.x
-        state.x = neg_if(sign < 0, state.x)
-        for name in _ORDER_OF_SUMS:
-            cpu.write_result(addresses[name] or 0, getattr(sums, name))
-        state.x = sums.n
-
-    return accumulate
+def accumulate(cpu: Cpu, instruction: Instruction) -> None:
+    """The highest register comes first, and a sum that overflows leaves the others undone."""
+    state, sums = cpu.state, sums_with_point(cpu, instruction)
+    cpu.replace_x(neg_if(instruction.op.name == "SIGMA-", state.x))
+    totals = {address: total for address, total in zip(cpu.sum_addresses(), sums, strict=True) if address}
+    for address in sorted(totals, reverse=True):
+        cpu.write_result(address, totals[address])
+    state.x = sums.n
 
 
 def back_step(cpu: Cpu, instruction: Instruction) -> None:
@@ -52,8 +46,8 @@ class Hp25(Stepper[State]):
     operations: ClassVar[Mapping[str, Handler]] = OPS.keyed(
         {
             **Stepper.operations,
-            "SIGMA+": _accumulating(1),
-            "SIGMA-": _accumulating(-1),
+            "SIGMA+": accumulate,
+            "SIGMA-": accumulate,
             "BST": back_step,
             "CLPREFIX": nothing,
             "raw": _raw,

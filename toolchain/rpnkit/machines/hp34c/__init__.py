@@ -1,6 +1,5 @@
 """The HP-34C."""
 
-from rpnkit.numeric.displays import HP34C
 from rpnkit.numeric.entry import EntryRules
 from rpnkit.ops import OPS
 from rpnkit.target.behaviour import Behaviour, Fault, Overflow
@@ -8,8 +7,7 @@ from rpnkit.target.keycodes import KeycodeTable, read_table
 from rpnkit.target.machine import MODE_SWITCH, Machine, Memory
 
 BEHAVIOUR = Behaviour(
-    arithmetic="hp34c",
-    display=HP34C,
+    arithmetic=f"{__name__}.arithmetic",
     entry=EntryRules(shows_point=True),
     messages={
         Fault.DOMAIN: "Error 0",

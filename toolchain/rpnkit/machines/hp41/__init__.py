@@ -12,7 +12,7 @@ from rpnkit.machines.hp41.modules import DEVICES, NamingCode
 from rpnkit.machines.hp41.names import HP42S_SIGNS
 from rpnkit.machines.hp41.numbers import ENTRY
 from rpnkit.machines.hp41.table import HP41_OPS
-from rpnkit.numeric.displays import HP41
+from rpnkit.numeric.display import DisplayStyle
 from rpnkit.ops import OPS, Kind, Use
 from rpnkit.program import Instruction, Module
 from rpnkit.target.behaviour import Behaviour, Fault, Overflow
@@ -30,8 +30,7 @@ _COMMANDS = {
 _WITH_A_NAME = re.compile(r'(?P<verb>CLP|COPY|ASN|GTO ?\.) ?(?P<name>".*")(?P<keycode> -?[1-8][1-5])?', re.IGNORECASE)
 
 BEHAVIOUR = Behaviour(
-    arithmetic="main",
-    display=HP41,
+    display=DisplayStyle(mantissa_places=8, point_needs_grouping=True, at_the_top="cut"),
     entry=ENTRY,
     messages={
         Fault.DOMAIN: "DATA ERROR",

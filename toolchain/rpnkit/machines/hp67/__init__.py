@@ -1,7 +1,7 @@
 """The HP-67."""
 
 from rpnkit.machines.hp67.hp97 import HP97
-from rpnkit.numeric.displays import HP67
+from rpnkit.numeric.display import DisplayStyle
 from rpnkit.numeric.entry import EntryRules
 from rpnkit.ops import OPS, Op, Use, reading
 from rpnkit.target.behaviour import Behaviour, Fault, Overflow, ProgramMode, Top, WhenFull
@@ -13,8 +13,8 @@ SECONDARY = range(10, 20)
 HP67_OPS = OPS.plus(Op("W/DATA", uses=reading(Use.ANY_REGISTER)), Op("MERGE"))
 
 BEHAVIOUR = Behaviour(
-    arithmetic="hp67",
-    display=HP67,
+    arithmetic=f"{__name__}.arithmetic",
+    display=DisplayStyle(mantissa_places=10, grouping=False, fallback_digits=9, at_the_top="widened"),
     entry=EntryRules(
         zero_before_point=False,
         exponent_abandons_zero=True,

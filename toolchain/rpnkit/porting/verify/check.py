@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 from rpnkit.codegen.output import Output
 from rpnkit.codegen.rules import NO_ERROR
 from rpnkit.diagnostics import Error
-from rpnkit.numeric import solve
 from rpnkit.numeric.family import Family
 from rpnkit.numeric.words import TEN_DIGITS
 from rpnkit.porting.job import starts_a_run
@@ -282,9 +281,8 @@ class _Checker:
         runner = Runner.holding(self.job.image, run.max_steps)
         engine: Any = runner.engine
         engine.family, runner.on_line = arithmetic, lambda position: None
-        if theirs := self.job.target.behaviour:  # SOLVE, INTEG, ISG and DSE round by these
-            name = theirs.arithmetic if theirs.arithmetic in solve.METHODS else engine.behaviour.arithmetic
-            engine.behaviour = engine.behaviour._replace(arithmetic=name, loop_rounds=theirs.loop_rounds)
+        if theirs := self.job.target.behaviour:  # ISG and DSE round by this
+            engine.behaviour = engine.behaviour._replace(loop_rounds=theirs.loop_rounds)
         observer = self._observer(runner, self.ours)
         self._read_texts(observer)
         for turn in run.script:

@@ -6,7 +6,8 @@ from decimal import Context, Decimal
 from typing import Any
 
 from rpnkit.codegen.context import behaviour_of
-from rpnkit.numeric.family import Family, Function, family
+from rpnkit.numeric.family import Family, family
+from rpnkit.numeric.fast import Function
 from rpnkit.numeric.thirteen import DomainError
 from rpnkit.numeric.words import DIGITS, TEN_DIGITS
 from rpnkit.ops import OPS, Shape
@@ -25,11 +26,10 @@ def with_targets_digits(job: Job) -> Family:
         return ours._replace(functions=_borrowing(ours.functions, finer))
     theirs = family(job.target.behaviour.arithmetic)
     of_x_only = None in behaviour_of(job.source).sums
-    statistics = ours.statistics if of_x_only else theirs.statistics
     return theirs._replace(
         functions=_borrowing(ours.functions, theirs.functions),
         conversions={**ours.conversions, **theirs.conversions},
-        statistics=statistics._replace(accumulate=theirs.statistics.accumulate),
+        statistics=ours.statistics if of_x_only else theirs.statistics,
     )
 
 

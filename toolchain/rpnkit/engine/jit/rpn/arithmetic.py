@@ -5,6 +5,7 @@ from math import inf
 
 from rpnkit.engine.jit.path import Sort, Term
 from rpnkit.engine.jit.rpn.path import StackPath
+from rpnkit.numeric.family import CORRECTLY_ROUNDED
 from rpnkit.numeric.fast import ROUNDER, Routed, Shortcut, decade_of
 from rpnkit.numeric.words import ZERO
 from rpnkit.ops import Op
@@ -27,7 +28,7 @@ def apply(path: StackPath, function: str, *operands: Term, angular: bool = False
         return _on_ints(path, function, terms)
     if function in _EXACT:
         return path.assign(_EXACT[function].format(_decimal(path, terms[0])), Sort.NUMBER)
-    if function in family.correctly_rounded:
+    if family.functions[function] is CORRECTLY_ROUNDED.get(function):
         texts = alike(path, terms, one_decimal=function != "1/X")
         return path.assign(_ROUNDED[function].format(*texts), Sort.NUMBER)
     return _in_range(path, _call(path, family.functions[function], terms, angular))

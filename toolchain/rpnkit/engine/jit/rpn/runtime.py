@@ -6,8 +6,8 @@ from typing import Any, TypeGuard
 
 from rpnkit.engine.jit.compiled import SMALL, Unusual
 from rpnkit.engine.stepper import Stepper
+from rpnkit.numeric.arithmetic import count_loop
 from rpnkit.numeric.fast import from_float
-from rpnkit.numeric.loops import count_loop
 from rpnkit.numeric.words import ONE, ZERO, Value
 
 _SMALL_DIGITS = len(str(SMALL))

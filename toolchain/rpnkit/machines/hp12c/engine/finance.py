@@ -21,9 +21,9 @@ from rpnkit.machines.hp12c.engine.registers import (
     wide,
 )
 from rpnkit.machines.hp12c.engine.state import MONEY
-from rpnkit.numeric.finance import bonds, cash_flows, dates, depreciation, money
+from rpnkit.machines.hp12c.finance import bonds, cash_flows, dates, depreciation, money
+from rpnkit.machines.hp12c.finance.wide import Wide
 from rpnkit.numeric.thirteen import is_whole, require
-from rpnkit.numeric.wide import Wide
 from rpnkit.numeric.words import ZERO, round10
 from rpnkit.program import Instruction
 from rpnkit.target.behaviour import Fault

@@ -1,4 +1,4 @@
-"""Reads and writes the financial registers and cash flows in the form that `numeric.finance` takes."""
+"""Reads and writes the financial registers and cash flows in the form that `hp12c.finance` takes."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,11 +7,11 @@ from decimal import Decimal
 from rpnkit.engine.processor import Processor
 from rpnkit.engine.state import Failure
 from rpnkit.machines.hp12c.engine.state import MONEY, Hp12cState
+from rpnkit.machines.hp12c.finance.cash_flows import CashFlow
+from rpnkit.machines.hp12c.finance.money import Money, Rounding
+from rpnkit.machines.hp12c.finance.wide import Wide, ten
 from rpnkit.numeric.display import round_as_shown
-from rpnkit.numeric.finance.cash_flows import CashFlow
-from rpnkit.numeric.finance.money import Money, Rounding
 from rpnkit.numeric.thirteen import DomainError, is_whole
-from rpnkit.numeric.wide import Wide, ten
 from rpnkit.numeric.words import round10
 from rpnkit.program import Address
 from rpnkit.target.behaviour import Fault

@@ -18,12 +18,12 @@ from rpnkit.machines.hp12c.engine.registers import (
     wide,
 )
 from rpnkit.machines.hp12c.engine.state import PendingSearch
-from rpnkit.numeric.finance import bonds, cash_flows, rate
-from rpnkit.numeric.finance.cash_flows import Guess, NeedsGuess
-from rpnkit.numeric.finance.dates import parts_of, to_date
-from rpnkit.numeric.finance.money import NOTHING, Amortized, Money, amortize
+from rpnkit.machines.hp12c.finance import bonds, cash_flows, rate
+from rpnkit.machines.hp12c.finance.cash_flows import Guess, NeedsGuess
+from rpnkit.machines.hp12c.finance.dates import parts_of, to_date
+from rpnkit.machines.hp12c.finance.money import NOTHING, Amortized, Money, amortize
+from rpnkit.machines.hp12c.finance.wide import Wide, ten
 from rpnkit.numeric.thirteen import DomainError, is_whole, require
-from rpnkit.numeric.wide import Wide, ten
 from rpnkit.numeric.words import ZERO
 from rpnkit.program import Instruction
 

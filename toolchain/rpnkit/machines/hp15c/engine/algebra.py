@@ -5,11 +5,11 @@ from decimal import Decimal
 from itertools import chain
 
 from rpnkit.engine.state import Failure
+from rpnkit.machines.hp15c import linear_algebra as linear
 from rpnkit.machines.hp15c.engine import Hp15c
 from rpnkit.machines.hp15c.engine.matrices import assign, is_factored, letter_of, make_room, plain
 from rpnkit.machines.hp15c.engine.state import BAD_MATRIX, DESCRIPTORS, LETTERS
-from rpnkit.numeric import matrices as linear
-from rpnkit.numeric.matrices import Factors, Grid, Keep, Vector, Vectors
+from rpnkit.machines.hp15c.linear_algebra import Factors, Grid, Keep, Vector, Vectors
 from rpnkit.numeric.thirteen import neg, require, sub
 from rpnkit.numeric.words import Value, round10
 from rpnkit.program import Instruction, Matrix

@@ -77,7 +77,7 @@ def recall_last(cpu: TwoStacks, instruction: Instruction) -> None:
 
 
 def calculate(cpu: TwoStacks, instruction: Instruction) -> None:
-    from rpnkit.numeric.complexes import FUNCTIONS, Complex
+    from rpnkit.machines.hp15c.complexes import FUNCTIONS, Complex
 
     state, op, im = cpu.state, instruction.op, _imaginary(cpu)
     function, z = FUNCTIONS[op.name], Complex(cpu.number(state.x), im.x)

@@ -3,11 +3,12 @@
 from decimal import Decimal
 
 from rpnkit.numeric import exponentials, logarithms, trigonometry
-from rpnkit.numeric.hp67 import add, sqrt, sub
-from rpnkit.numeric.statistics import Pair, Sums
+from rpnkit.numeric.family import rounded
+from rpnkit.numeric.statistics import STATISTICS, Sums
 from rpnkit.numeric.thirteen import CARRY, UNIT, div, join, mul, neg_if, require, shift, split
 from rpnkit.numeric.trigonometry import RIGHT_ANGLE
-from rpnkit.numeric.words import MAX_EXPONENT, ONE, TOO_BIG, ZERO, Angle, clamp, overflows, round10
+from rpnkit.numeric.woodstock import WOODSTOCK, add, sqrt, sub
+from rpnkit.numeric.words import MAX_EXPONENT, ONE, TOO_BIG, ZERO, Angle, Pair, clamp, overflows, round10
 
 LN10 = Decimal("2.302585093")
 HALF_PI = Decimal("1.570796327")
@@ -124,7 +125,6 @@ def cos(x: Decimal, mode: Angle) -> Decimal:
 
 
 def to_rectangular(theta: Decimal, radius: Decimal, mode: Angle) -> Pair:
-    """(y, x)"""
     rise, run = _direction(_to_radians(theta, mode))
     cotangent = _over(run, rise.copy_abs())
     cosine = _sine_of_tangent(cotangent)
@@ -155,7 +155,6 @@ def acos(x: Decimal, mode: Angle) -> Decimal:
 
 
 def to_polar(y: Decimal, x: Decimal, mode: Angle) -> Pair:
-    """(theta, radius)"""
     radians = atan(clamp(_over(y, x)), "RAD") if y else ZERO
     if x < 0:
         radians = round10(add(radians, neg_if(radians >= 0, PI)))
@@ -202,3 +201,28 @@ def deviation(sums: Sums) -> Pair:
     except OverflowError:
         return ZERO, TOO_BIG
     return ZERO, round10(sqrt(variance.copy_abs()))
+
+
+_FUNCTIONS = rounded(
+    {
+        "LN": ln,
+        "LOG": log,
+        "E^X": exp,
+        "10^X": ten_to,
+        "Y^X": power,
+        "->H": to_hours,
+        "->HMS": to_hms,
+        "SIN": sin,
+        "COS": cos,
+        "TAN": tan,
+        "ASIN": asin,
+        "ACOS": acos,
+        "ATAN": atan,
+    }
+)
+
+FAMILY = (
+    WOODSTOCK.plus(_FUNCTIONS)
+    .with_conversions(to_polar, to_rectangular)
+    ._replace(statistics=STATISTICS | {"mean": mean, "deviation": deviation})
+)

@@ -6,11 +6,11 @@ The firmware sets no limit on the iterations, so the caller takes them one at a 
 from itertools import pairwise
 from typing import NamedTuple
 
+from rpnkit.machines.hp12c.finance.money import NOTHING, Money, compounded, cut, grow
+from rpnkit.machines.hp12c.finance.wide import Wide, ten
 from rpnkit.numeric.exponentials import exp_of_product
-from rpnkit.numeric.finance.money import NOTHING, Money, compounded, cut, grow
 from rpnkit.numeric.logarithms import ln
 from rpnkit.numeric.thirteen import HALF, require, split
-from rpnkit.numeric.wide import Wide, ten
 from rpnkit.numeric.words import round10
 
 

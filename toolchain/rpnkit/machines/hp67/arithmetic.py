@@ -1,17 +1,17 @@
 """The HP-67's mathematics, where it differs: fewer guard digits, and a division whose last three are off."""
 
-from collections.abc import Callable
 from decimal import Decimal
-from math import isqrt
-from typing import NamedTuple
+from functools import partial
 
-from rpnkit.numeric import exponentials, logarithms, statistics, thirteen, trigonometry
+from rpnkit.numeric import exponentials, factorials, logarithms, sexagesimal, thirteen, trigonometry
 from rpnkit.numeric.arithmetic import HUNDRED
-from rpnkit.numeric.logarithms import LAST_LEVEL, LN10, LN10_MANTISSA, SMALLEST_EXPONENT
-from rpnkit.numeric.statistics import Pair, Sums
-from rpnkit.numeric.thirteen import CARRY, EXACT, UNIT, join, mul, neg, neg_if, require, shift, split
-from rpnkit.numeric.trigonometry import HALF_PI, QUARTER_PI
-from rpnkit.numeric.words import MAX_EXPONENT, ONE, TOO_BIG, ZERO, Angle, round10
+from rpnkit.numeric.family import Family, rounded
+from rpnkit.numeric.logarithms import LAST_LEVEL, LN10, LN10_MANTISSA, Table, is_tiny
+from rpnkit.numeric.statistics import STATISTICS, Sums
+from rpnkit.numeric.thirteen import CARRY, EXACT, UNIT, join, mul, neg_if, require, shift, split
+from rpnkit.numeric.trigonometry import HALF_PI, QUARTER_PI, Octant, Trigonometry
+from rpnkit.numeric.woodstock import WOODSTOCK, add, sqrt, sub
+from rpnkit.numeric.words import MAX_EXPONENT, ONE, TOO_BIG, ZERO, Angle, Pair, round10
 
 # ln(1 + 10^-level) * 10^(12 + level)
 LOGS = (
@@ -26,18 +26,6 @@ _HALF_PI_MANTISSA, _ = split(HALF_PI)
 _MANTISSA_OF_45 = 45 * UNIT // 10
 _TEN_QUARTER_PI = EXACT.scaleb(QUARTER_PI, 1)  # the scale matters, as a quotient's exponent gets into its digits
 _SECANT_IS_TANGENT = 10**6
-
-
-def add(a: Decimal, b: Decimal) -> Decimal:
-    """The smaller term is cut at the larger one's thirteenth digit."""
-    if a and b:
-        last_place = EXACT.scaleb(ONE, max(a.adjusted(), b.adjusted()) - 12)
-        a, b = EXACT.quantize(a, last_place), EXACT.quantize(b, last_place)
-    return EXACT.add(a, b)
-
-
-def sub(a: Decimal, b: Decimal) -> Decimal:
-    return add(a, neg(b))
 
 
 def _quotient(dividend: int, divisor: int, stray: int) -> int:
@@ -62,12 +50,6 @@ def div(a: Decimal, b: Decimal) -> Decimal:
 
 def reciprocal(x: Decimal) -> Decimal:
     return div(ONE, x)
-
-
-def sqrt(x: Decimal) -> Decimal:
-    """Twelve digits."""
-    square, exponent = thirteen.radicand(x)
-    return join(isqrt(square // 100) * 10, exponent)
 
 
 def percent_change(y: Decimal, x: Decimal) -> Decimal:
@@ -116,91 +98,56 @@ def power(y: Decimal, x: Decimal) -> Decimal:
     return exponentials.signed_power(y, x, lambda base: _exponential(exponentials.product(ln(base), x)))
 
 
-def _offset_in_radians(x: Decimal, offset: Decimal, mode: Angle) -> Decimal:
-    if mode == "RAD" or not offset:
-        return offset
-    exponent = (x if x.copy_abs() < 10 else offset).adjusted()  # a small angle in grads keeps its exponent
-    degrees = int(EXACT.scaleb(offset, 12 - exponent))
-    return mul(_divide_mantissas(degrees, _MANTISSA_OF_45, exponent - 1), QUARTER_PI)
-
-
-def _is_tiny(radians: Decimal) -> bool:
-    return not radians or radians.adjusted() < SMALLEST_EXPONENT
-
-
 def _secant(tangent: Decimal) -> Decimal:
     square = mul(tangent, tangent)
     return sqrt(thirteen.add(square, ONE) if tangent < _SECANT_IS_TANGENT else square)
 
 
-def _leg_and_hypotenuse(tangent: Decimal) -> Pair:
-    """The tangent rounded to eleven digits, and the secant that goes with it."""
-    mantissa, exponent = split(tangent)
-    if mantissa + 50 < CARRY:
-        return join((mantissa + 50) // 100 * 100, exponent), _secant(tangent)
-    traces = mantissa % 50 + mantissa % 50 // 10 * 10  # what the carry leaves behind in the tangent
-    return join(UNIT, exponent + 1), _secant(join(UNIT + traces, exponent + 1))
+class Hp67Trigonometry(Trigonometry):
+    def __init__(self, atans: Table, rounds_tangent: bool) -> None:
+        self.atans, self.rounds_tangent = atans, rounds_tangent
 
+    def in_radians(self, degrees: Decimal, given: Decimal) -> Decimal:
+        exponent = (given if given.copy_abs() < 10 else degrees).adjusted()  # a small angle in grads keeps its exponent
+        mantissa = int(EXACT.scaleb(degrees, 12 - exponent))
+        return mul(_divide_mantissas(mantissa, _MANTISSA_OF_45, exponent - 1), QUARTER_PI)
 
-def _tangent_of_sine(sine: Decimal) -> Decimal:
-    decimals = int(EXACT.scaleb(sine, 13))
-    return div(sine, sqrt(mul(join(UNIT + decimals // 10, 0), join(CARRY - decimals, -1))))
-
-
-class Trigonometry(NamedTuple):
-    """The trigonometric keys. Later machines of the HP-67's design differ in these two fields."""
-
-    atans: tuple[int, ...] = ATANS
-    rounds_tangent: bool = True  # to eleven digits, on the way to a sine or a cosine
-
-    def functions(self) -> dict[str, Callable[[Decimal, Angle], Decimal]]:
-        inverse = trigonometry.Inverses(self._angle, _tangent_of_sine)
-        direct = {"SIN": self.sin, "COS": self.cos, "TAN": self.tan}
-        return {**direct, "ASIN": inverse.asin, "ACOS": inverse.acos, "ATAN": inverse.atan}
-
-    def _legs(self, radians: Decimal, inverted: bool) -> Pair:
-        tangent = self._tangent(radians, inverted)
-        return _leg_and_hypotenuse(tangent) if self.rounds_tangent else (tangent, _secant(tangent))
-
-    def _tangent(self, radians: Decimal, inverted: bool) -> Decimal:
-        if _is_tiny(radians):
+    def tangent(self, radians: Decimal, inverted: bool) -> Decimal:
+        if is_tiny(radians):
             return reciprocal(radians) if inverted else radians
         rise, run, level = trigonometry.rotate(radians, self.atans)
         return _divide_mantissas(run, rise, level) if inverted else _divide_mantissas(rise, run, -level)
 
-    def _sine(self, radians: Decimal, of_complement: bool) -> Decimal:
-        if _is_tiny(radians):
+    def _leg_and_hypotenuse(self, radians: Decimal, inverted: bool) -> Pair:
+        """The tangent, perhaps rounded to eleven digits, and the secant that goes with it."""
+        tangent = self.tangent(radians, inverted)
+        if not self.rounds_tangent:
+            return tangent, _secant(tangent)
+        mantissa, exponent = split(tangent)
+        if mantissa + 50 < CARRY:
+            return join((mantissa + 50) // 100 * 100, exponent), _secant(tangent)
+        traces = mantissa % 50 + mantissa % 50 // 10 * 10  # what the carry leaves behind in the tangent
+        return join(UNIT, exponent + 1), _secant(join(UNIT + traces, exponent + 1))
+
+    def sine(self, radians: Decimal, of_complement: bool) -> Decimal:
+        if is_tiny(radians):
             return ONE if of_complement else radians
-        return div(*self._legs(radians, of_complement))
+        return div(*self._leg_and_hypotenuse(radians, of_complement))
 
-    def sin(self, x: Decimal, mode: Angle) -> Decimal:
-        where = trigonometry.octant(x, mode)
-        return neg_if(where.below, self._sine(_offset_in_radians(x, where.offset, mode), where.steep))
+    def sides(self, where: Octant, radius: Decimal) -> Pair:
+        if is_tiny(where.radians):
+            short = mul(radius, where.radians)
+            return (radius, short) if where.steep else (short, radius)
+        cotangent, cosecant = self._leg_and_hypotenuse(where.radians, not where.steep)
+        y = div(radius, cosecant)
+        return y, mul(y, cotangent)
 
-    def cos(self, x: Decimal, mode: Angle) -> Decimal:
-        where = trigonometry.octant(x, mode)
-        return neg_if(where.left, self._sine(_offset_in_radians(x, where.offset, mode), not where.steep))
+    def tangent_of_sine(self, sine: Decimal) -> Decimal:
+        decimals = int(EXACT.scaleb(sine, 13))
+        return div(sine, sqrt(mul(join(UNIT + decimals // 10, 0), join(CARRY - decimals, -1))))
 
-    def tan(self, x: Decimal, mode: Angle) -> Decimal:
-        where = trigonometry.octant(x, mode)
-        if where.steep and not where.offset:
-            return TOO_BIG
-        return neg_if(where.left != where.below, self._tangent(_offset_in_radians(x, where.offset, mode), where.steep))
-
-    def to_rectangular(self, theta: Decimal, radius: Decimal, mode: Angle) -> Pair:
-        """(y, x)"""
-        where = trigonometry.octant(theta, mode)
-        radians = _offset_in_radians(theta, where.offset, mode)
-        if _is_tiny(radians):
-            y, x = (radius, mul(radius, radians)) if where.steep else (mul(radius, radians), radius)
-        else:
-            cotangent, cosecant = self._legs(radians, not where.steep)
-            y = div(radius, cosecant)
-            x = mul(y, cotangent)
-        return neg_if(where.below, y), neg_if(where.left, x)
-
-    def _angle(self, tangent: Decimal, mode: Angle, complement: bool = False, obtuse: bool = False) -> Decimal:
-        """As in `trigonometry`, but right angles are added and taken away in fixed point."""
+    def angle(self, tangent: Decimal, mode: Angle, complement: bool = False, obtuse: bool = False) -> Decimal:
+        """Here right angles are added and taken away in fixed point."""
         if tangent > 1:
             tangent, complement = reciprocal(tangent), not complement
         mantissa, exponent = split(tangent)
@@ -219,14 +166,13 @@ class Trigonometry(NamedTuple):
         return join(mantissa - mantissa // 10 if mode == "DEG" else mantissa, exponent)
 
     def to_polar(self, y: Decimal, x: Decimal, mode: Angle) -> Pair:
-        """(theta, radius)"""
         if not x:
-            return neg_if(y < 0, self._angle(ZERO, mode, complement=bool(y))), y.copy_abs()
+            return neg_if(y < 0, self.angle(ZERO, mode, complement=bool(y))), y.copy_abs()
         tangent = div(y, x).copy_abs()
         if not tangent or tangent.adjusted() < -MAX_EXPONENT:
             tangent = ZERO
         radius = y.copy_abs() if tangent.adjusted() > MAX_EXPONENT else mul(_secant(tangent), x.copy_abs())
-        return neg_if(y < 0 < tangent, self._angle(tangent, mode, complement=x < 0, obtuse=x < 0)), radius
+        return neg_if(y < 0 < tangent, self.angle(tangent, mode, complement=x < 0, obtuse=x < 0)), radius
 
 
 def to_radians(x: Decimal) -> Decimal:
@@ -235,12 +181,6 @@ def to_radians(x: Decimal) -> Decimal:
 
 def to_degrees(x: Decimal) -> Decimal:
     return mul(div(mul(HUNDRED, x), _TEN_QUARTER_PI), Decimal("4.5"))
-
-
-def accumulate(sums: Sums, y: Decimal, x: Decimal, sign: int) -> Sums:
-    """Products are rounded before they are added."""
-    terms = statistics.terms(y, x, sign)
-    return Sums(*(round10(add(total, round10(term))) for total, term in zip(sums, terms, strict=True)))
 
 
 def mean(sums: Sums) -> Pair:
@@ -254,3 +194,32 @@ def deviation(sums: Sums) -> Pair:
 
     require(sums.n > 1)
     return from_sums(sums.y, sums.yy), from_sums(sums.x, sums.xx)
+
+
+_FUNCTIONS = rounded(
+    {
+        "/": div,
+        "1/X": reciprocal,
+        "D%": percent_change,
+        "LN": ln,
+        "LOG": log,
+        "E^X": exp,
+        "10^X": ten_to,
+        "Y^X": power,
+        "FACT": factorials.factorial,
+        "->RAD": to_radians,
+        "->DEG": to_degrees,
+        "->H": sexagesimal.to_hours,
+        "->HMS": sexagesimal.to_hms,
+        "HMS+": partial(sexagesimal.add_hms, plus=add),
+    }
+)
+
+
+def family_with(circular: Trigonometry) -> Family:
+    family = WOODSTOCK.plus(_FUNCTIONS | rounded(circular.functions()))
+    family = family.with_conversions(circular.to_polar, circular.to_rectangular)
+    return family._replace(statistics=STATISTICS | {"mean": mean, "deviation": deviation})
+
+
+FAMILY = family_with(Hp67Trigonometry(ATANS, rounds_tangent=True))

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from decimal import Decimal
 from typing import NamedTuple
 
+from rpnkit.machines.hp12c.finance.wide import Wide, ten
 from rpnkit.numeric.exponentials import exp_of_product
 from rpnkit.numeric.logarithms import ln1p
 from rpnkit.numeric.thirteen import join, require, split
-from rpnkit.numeric.wide import Wide, ten
 
 NOTHING = Wide(0)
 Rounding = Callable[[Decimal], Wide]  # to the display's setting

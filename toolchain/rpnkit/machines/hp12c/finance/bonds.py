@@ -3,10 +3,10 @@
 from datetime import date
 from typing import NamedTuple
 
-from rpnkit.numeric.finance.dates import KeyedDate, checked_date
-from rpnkit.numeric.finance.money import NOTHING, Money, present_value
+from rpnkit.machines.hp12c.finance.dates import KeyedDate, checked_date
+from rpnkit.machines.hp12c.finance.money import NOTHING, Money, present_value
+from rpnkit.machines.hp12c.finance.wide import Wide, ten
 from rpnkit.numeric.thirteen import HALF, require
-from rpnkit.numeric.wide import Wide, ten
 
 _MOST_COUPONS = 1000
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Mapping
 
-from rpnkit.numeric.finance.money import NOTHING, Money, Rounding, compounded
+from rpnkit.machines.hp12c.finance.money import NOTHING, Money, Rounding, compounded
+from rpnkit.machines.hp12c.finance.wide import Wide, ten
 from rpnkit.numeric.thirteen import require
-from rpnkit.numeric.wide import Wide, ten
 
 Method = Callable[[Money, Wide], Wide]
 

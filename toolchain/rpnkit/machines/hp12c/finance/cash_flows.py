@@ -4,12 +4,12 @@ from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
+from rpnkit.machines.hp12c.finance.money import NOTHING, cut
+from rpnkit.machines.hp12c.finance.rate import Improved
+from rpnkit.machines.hp12c.finance.wide import Wide, ten
 from rpnkit.numeric.exponentials import exp_of_product
-from rpnkit.numeric.finance.money import NOTHING, cut
-from rpnkit.numeric.finance.rate import Improved
 from rpnkit.numeric.logarithms import ln
 from rpnkit.numeric.thirteen import DomainError, require
-from rpnkit.numeric.wide import Wide, ten
 
 _LEAST_RATIO = Decimal("1.5")  # limits a step to two thirds of the base
 

@@ -4,9 +4,10 @@ from collections.abc import Callable
 from decimal import Decimal
 from typing import NamedTuple
 
-from rpnkit.numeric import exponentials, hyperbolics, logarithms, thirteen, trigonometry
+from rpnkit.numeric import exponentials, hyperbolics, logarithms, thirteen
 from rpnkit.numeric.logarithms import LN10, ln1p
 from rpnkit.numeric.thirteen import EXACT, HALF, add, div, mul, neg, neg_if, sub
+from rpnkit.numeric.trigonometry import TRIGONOMETRY, secant
 from rpnkit.numeric.words import ONE, TOO_BIG, ZERO, Angle
 
 _TWO, _FOUR = Decimal(2), Decimal(4)
@@ -33,7 +34,7 @@ def _hypotenuse(a: Decimal, b: Decimal) -> Decimal:
 
 
 def _argument(z: Complex, mode: Angle) -> Decimal:
-    return trigonometry.to_polar(z.im, z.re, mode)[0]
+    return TRIGONOMETRY.to_polar(z.im, z.re, mode)[0]
 
 
 def _times_i(z: Complex) -> Complex:
@@ -84,7 +85,7 @@ def to_polar(z: Complex, mode: Angle) -> Complex:
 
 
 def to_rectangular(z: Complex, mode: Angle) -> Complex:
-    y, x = trigonometry.to_rectangular(z.im, z.re, mode)
+    y, x = TRIGONOMETRY.to_rectangular(z.im, z.re, mode)
     return Complex(x, y)
 
 
@@ -105,7 +106,7 @@ def log(z: Complex) -> Complex:
 def _turned(size: Decimal, angle: Decimal, mode: Angle) -> Complex:
     if mode == "DEG" and angle.adjusted() == 1:  # reducing it drops its thirteenth digit
         angle = EXACT.quantize(angle, _TEN_DECIMALS)
-    sine, cosine = trigonometry.to_rectangular(angle, ONE, mode)
+    sine, cosine = TRIGONOMETRY.to_rectangular(angle, ONE, mode)
     return Complex(mul(cosine, size), mul(sine, size))
 
 
@@ -129,8 +130,8 @@ def power(w: Complex, z: Complex) -> Complex:
 def _circular(z: Complex) -> tuple[Decimal, Decimal, Decimal, Decimal]:
     """sin x, cos x, sinh y, cosh y"""
     sinh_y = hyperbolics.sinh(z.im)
-    cosh_y = sinh_y.copy_abs() if sinh_y.copy_abs() >= TOO_BIG else trigonometry.secant(sinh_y)
-    return *trigonometry.to_rectangular(z.re, ONE, "RAD"), sinh_y, cosh_y
+    cosh_y = sinh_y.copy_abs() if sinh_y.copy_abs() >= TOO_BIG else secant(sinh_y)
+    return *TRIGONOMETRY.to_rectangular(z.re, ONE, "RAD"), sinh_y, cosh_y
 
 
 def sin(z: Complex) -> Complex:
@@ -178,15 +179,15 @@ def _ellipse(z: Complex) -> _Ellipse:
 def asin(z: Complex) -> Complex:
     ellipse = _ellipse(z)
     if ellipse.sine_shortfall >= _SINE_FAR_FROM_ONE:
-        return Complex(trigonometry.asin(ellipse.sine, "RAD"), ellipse.height)
-    return Complex(neg_if(z.re < 0, trigonometry.acos(ellipse.cosine, "RAD")), ellipse.height)
+        return Complex(TRIGONOMETRY.asin(ellipse.sine, "RAD"), ellipse.height)
+    return Complex(neg_if(z.re < 0, TRIGONOMETRY.acos(ellipse.cosine, "RAD")), ellipse.height)
 
 
 def acos(z: Complex) -> Complex:
     ellipse = _ellipse(z)
     if ellipse.sine_shortfall >= _SINE_FAR_FROM_ONE:
-        return Complex(trigonometry.acos(ellipse.sine, "RAD"), neg(ellipse.height))
-    angle = trigonometry.asin(ellipse.cosine, "RAD")
+        return Complex(TRIGONOMETRY.acos(ellipse.sine, "RAD"), neg(ellipse.height))
+    angle = TRIGONOMETRY.asin(ellipse.cosine, "RAD")
     return Complex(sub(_PI, angle) if z.re < 0 else angle, neg(ellipse.height))
 
 

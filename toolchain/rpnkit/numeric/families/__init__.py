@@ -1,1 +1,0 @@
-"""One module for each numeric family, holding its `FAMILY`. Load them through `rpnkit.numeric.family`."""

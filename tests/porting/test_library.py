@@ -78,6 +78,7 @@ def test_rounding_without_the_key():
     ported = results("hp15c", "LBL A, FIX 2, RND, RTN", "hp25")
     assert ported.verdict.exact
     assert x_after(ported, "-2.675 A") == -2.68
+    assert x_after(ported, ".009999999999 A") == 0.01
 
 
 def test_whole_parts_on_the_hp16c():
@@ -164,3 +165,34 @@ def test_the_user_sets_a_flag_where_the_machine_cannot_tell_that_a_number_was_ke
     assert "if you press SF 7 after each number that you key" in ported.verdict.assumptions
     assert ported.keys(["5", "CHS"]) == ["5", "CHS", "SF 7"]
     assert x_after(ported, "5 XEQ A X^2 XEQ A") == 5
+
+
+NINE_REGISTERS = "LBL A, STO 8, X^2, RCL+ 8, STO 9, X^2, RCL- 9, " + "".join(f"STO {at}, " for at in range(7)) + "RTN"
+
+
+def test_registers_that_are_only_worked_in_are_shared_if_there_is_no_room():
+    ported = results("hp15c", NINE_REGISTERS, "hp25")
+    assert x_after(ported, ["2", "A", "CLX", "RCL 6"]) == 30
+    assert "To make room, it does not keep R8, R9, which the original only works in." in ported.program.description
+    for keys in ("RCL 8", "STO 9"):
+        with pytest.raises(rpnkit.Error, match="has no keys"):
+            ported.keys([keys])
+    assert x_after(results("hp15c", NINE_REGISTERS, "hp11c"), ["2", "A", "RCL 9"]) == 6
+
+
+def test_a_register_that_the_description_mentions_is_kept():
+    described = program("hp15c", NINE_REGISTERS.replace("STO 6", "STO 6, STO 7"))._replace(description=("R9 is x²+x",))
+    with pytest.raises(rpnkit.Error, match="needs 10 registers"):
+        port(described, "hp25", keep="results")
+
+
+def test_the_users_routine_may_use_the_whole_stack():
+    lines = 'LBL A, STO 01, X^2, XEQ "FN", RCL 01, RCL 01, RCL Z, *, +, END'
+    lines = ", ".join(spelt(rpnkit.port(program("hp41", lines), "hp11c", keep="results")))
+    assert session(program("hp11c", lines.replace("CLX, 1/X", "ENTER, ENTER, ENTER")), "3 A", ["X"]) == (0, 30)
+
+
+def test_a_long_subroutine_that_is_also_keyed_is_not_copied():
+    ported = results("hp41", "LBL A, E^X-1, E^X-1, RTN, LBL B, XEQ A, 1/X, END", "hp12c")
+    assert spelt(ported).count("E^X") == 2
+    assert x_after(ported, "1 XEQ B") == pytest.approx(1 / math.expm1(math.expm1(1)))

@@ -24,6 +24,7 @@ from rpnkit.program import Instruction, Operand, as_image
 MEANINGS = {
     "put r": ("hp41", "X<> 01, CLX, 7, X<> 01"),
     "nonzero? r": ("hp41", "X<> 01, CF 00, X#0?, SF 00, X<> 01, FS? 00"),
+    "count down r": ("hp41", "DSE 01"),
     "positive power": ("hp25", "Y^X"),
     "unsigned polar": ("hp34c", "->P"),
     "SF user-mode": ("hp41", "SF 27"),
@@ -110,11 +111,8 @@ def test_a_rule_does_what_the_instruction_does(rule):
     names = [*STACK, *(name for name in places if isinstance(name, int) or name in source.named_registers)]
     for _ in range(40):
         state = {name: sums.get(name, Decimal(random.choice(VALUES))) for name in names}
-        state |= (
-            dict.fromkeys({1, "I"} & {*state}, Decimal(random.choice(COUNTERS[rule.assumes])))
-            if rule.assumes in COUNTERS
-            else {}
-        )
+        if counts := COUNTERS.get(WHOLE_COUNTS if rule.pattern == "count down r" else rule.assumes):
+            state |= dict.fromkeys({1, "I"} & {*state}, Decimal(random.choice(counts)))
         state |= {"RAN#": Decimal(random.randrange(10**10)).scaleb(-10)} if "RAN#" in state else {}
         expected = outcome(original, state, {}, ["R/S"])
         found = outcome(ported, state, places, ["STF 6", "R/S"] if ported.machine == "ti59" else ["R/S"])

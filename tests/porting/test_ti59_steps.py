@@ -15,7 +15,7 @@ def ported(lines):
 @pytest.mark.parametrize(
     ("lines", "keys"),
     [
-        ("ENTER, INT, -", "- INT ="),
+        ("ENTER, SQRT, -", "- SQRT ="),
         ("ENTER, ENTER, 1, -, /", "/ ( CE - 1 ) ="),
         ("RCL 1, RCL 2, -, STO 1", "RCL 02 INV SUM 01 RCL 01"),
         ("1, STO+ 2, RCL 3", "OP 22 RCL 03"),

@@ -4,16 +4,18 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from math import inf
 
-from rpnkit.codegen.context import Context
+from rpnkit.codegen.context import Context, has
 from rpnkit.codegen.dataflow import reach
 from rpnkit.codegen.graph import Graph, Node
-from rpnkit.codegen.virtual import PUT
+from rpnkit.codegen.virtual import COUNT_DOWN, NONZERO, PUT
 from rpnkit.ops import OPS, Kind, Shape
 from rpnkit.program import Operand
 
 Strategy = Callable[[Graph, Context], None]
 
 _MOST_NODES = 3000
+_WORTH_A_CALL = 16  # lines
+_A_FORMULA = 10  # lines, as a rule
 _ALGEBRAIC_DEPTH = 5  # the TI-59 has six returns, and the port needs one
 
 
@@ -60,11 +62,11 @@ def keep_calls(graph: Graph, context: Context) -> None:
     if target and not target.return_depth:
         inline_calls(graph, context)
     elif _may_keep_stale_returns(graph, context):
-        _copy_for_keyboard(graph, rewinds=False)
+        _copy_for_keyboard(graph, context, rewinds=False)
     elif target and target.last_return_rewinds:
         nodes = graph.nodes()
         if any(node.op.shape is Shape.RETURN and node.next not in (None, graph.top) for node in nodes):
-            _copy_for_keyboard(graph, rewinds=True)
+            _copy_for_keyboard(graph, context, rewinds=True)
 
 
 def _may_keep_stale_returns(graph: Graph, context: Context) -> bool:
@@ -72,8 +74,7 @@ def _may_keep_stale_returns(graph: Graph, context: Context) -> bool:
     ours, theirs = (
         each.behaviour and each.behaviour.keyed_jump_forgets_returns for each in (context.source, context.target)
     )
-    inside = body([callee for node in graph.nodes() for callee in node.called])
-    return bool(ours and not theirs) and any(node.op.shape is Shape.STOP for node in inside)
+    return bool(ours and not theirs) and any(node.op.shape is Shape.STOP for node in body(graph.callees()))
 
 
 def inline_calls(graph: Graph, context: Context) -> None:
@@ -107,7 +108,7 @@ def inline_calls(graph: Graph, context: Context) -> None:
 
 def select_returns(graph: Graph, context: Context) -> None:
     """Turn calls into jumps. Each subroutine returns by counting down a register that its caller set."""
-    _copy_for_keyboard(graph, rewinds=False)
+    _copy_for_keyboard(graph, context, rewinds=False)
     done: set[Node] = set()
     while callee := _outermost(graph, done):
         calls = [node for node in graph.nodes() if node.callee is callee]
@@ -116,13 +117,15 @@ def select_returns(graph: Graph, context: Context) -> None:
         end = max(node.order for node in copies)
         way_back = calls[-1].next
         for index, call in reversed(list(enumerate(calls[:-1]))):
-            way_back = Node(OPS["DSZ"], selector, callee.line, (*end, 1, index), way_back, call.next)
+            way_back = Node(
+                COUNT_DOWN if index else NONZERO, selector, callee.line, (*end, 1, index), way_back, call.next
+            )
         for new in copies.values():
             if new.op.shape is Shape.RETURN:
                 new.replace_with(way_back)
             else:
                 new.redirect(lambda after: copies.get(after, after))  # noqa: B023
-        for count, call in enumerate(calls, 1):
+        for count, call in enumerate(calls):
             call.replace_with(copies[callee])
             if len(calls) > 1:
                 call.op, call.operand = PUT._replace(constant=str(count)), selector
@@ -137,10 +140,12 @@ def _outermost(graph: Graph, done: set[Node]) -> Node | None:
     return next((callee for callee in callees if callee not in inner and callee not in done), None)
 
 
-def _copy_for_keyboard(graph: Graph, rewinds: bool) -> None:
+def _copy_for_keyboard(graph: Graph, context: Context, rewinds: bool) -> None:
     """Copy the code that is both keyed and called. In the keyboard's copy, returns become stops."""
     copies = {node: replace(node) for node in graph.uncalled()}
-    shared = set(body([callee for node in graph.nodes() for callee in node.called])) & copies.keys()
+    callees = graph.callees()
+    shared = set(body(callees)) & copies.keys()
+    wrapped = {first: last for first in shared.intersection(callees) if (last := _end_if_long(first, context))}
     end = max(node.order for node in graph.nodes())[0]
     for node, new in copies.items():
         new.next, new.otherwise = node.next and copies[node.next], node.otherwise and copies[node.otherwise]
@@ -149,7 +154,17 @@ def _copy_for_keyboard(graph: Graph, rewinds: bool) -> None:
         if node.op.shape is Shape.RETURN:
             node.next = None
             new.op = OPS["RTN" if rewinds and new.next is copies[graph.top] else "R/S"]
+    for first, last in wrapped.items():  # the keyboard calls these instead
+        copies[first].replace_with(Node(OPS["GSB"], None, first.line, first.order, copies[last], None, first, shown=""))
     for node in shared:
         node.order = (end + 1, *node.order)
     graph.top, graph.entries = copies[graph.top], {place: copies[node] for place, node in graph.entries.items()}
     graph.merge_copies()
+
+
+def _end_if_long(first: Node, context: Context) -> Node | None:
+    """The return of a subroutine that is too long to copy, if it has no other, and neither stops nor calls."""
+    nodes = body([first])
+    ends = [node for node in nodes if node.op.shape in (Shape.STOP, Shape.RETURN) or node.called]
+    size = sum(1 if node.operand or has(context.target, node.op) else _A_FORMULA for node in nodes)
+    return ends[0] if size > _WORTH_A_CALL and [node.op.shape for node in ends] == [Shape.RETURN] else None

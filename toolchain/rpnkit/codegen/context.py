@@ -14,6 +14,10 @@ from rpnkit.target.machine import Machine
 _LIKELY_INDEXES: tuple[Address, ...] = ("I", 0, 1)
 
 
+class NoRoom(Error):
+    """The machine has too few lines or registers."""
+
+
 class Saving(Enum):
     """The optional passes. Needless jumps and lines that never run go in any case."""
 
@@ -27,6 +31,8 @@ class Options(NamedTuple):
     savings: Set[Saving] = frozenset({Saving.STEPS})
     assume: bool = False  # use the shorter rules that hold only for usual input
     constants: int = 0  # how many numbers may move into registers, in a program that does not fit otherwise
+    scratch: Set[Address] = frozenset()  # registers that are to be virtual, for the same reason
+    spare_lines: int = 0  # to leave free beside the program
     title: str = ""  # names the program on a machine that holds several
     modes: Modes = Modes()  # those that the program starts in
     user_registers: tuple[Address, ...] = ()  # they need a place even if the graph never names them

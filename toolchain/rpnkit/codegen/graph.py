@@ -79,6 +79,9 @@ class Graph:
         """The nodes that can run with no return pending."""
         return list(reach(self.roots, lambda node: node.onward))
 
+    def callees(self) -> list[Node]:
+        return [callee for node in self.nodes() for callee in node.called]
+
     def arrivals(self) -> Counter[Node]:
         """How many ways lead to each node."""
         return Counter([*self.roots, *(after for node in self.nodes() for after in node.onward + node.called)])

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
 from rpnkit.codegen.context import Context, has
 from rpnkit.codegen.from_program import label_for_index
@@ -54,7 +55,7 @@ def entry_labels(graph: Graph, context: Context, indexed: dict[Operand, Node]) -
 
 def name_labels(code: Code, context: Context, shortest: bool) -> Code:
     """The code with an operand on every label, jump and call."""
-    code = [CodeLine(LBL, goal=Node()) if line.op.name == "NOP" else line for line in code]
+    code = [CodeLine(LBL, goal=Node()) if line.op.name == "NOP" else line for line in _with_single_labels(code)]
     users = _users(code)
     fixed = _named_labels(code, context.target)
     names = {goal: name for goal, name in fixed if _suits(name, [code[at] for at in users[goal]], context.target)}
@@ -67,6 +68,16 @@ def name_labels(code: Code, context: Context, shortest: bool) -> Code:
         for at, line in enumerate(code)
         if at not in needless
     ]
+
+
+def _with_single_labels(code: Code) -> Code:
+    """Where labels stand together, let all jumps go to the first."""
+    first: dict[Node | None, Node | None] = {}
+    for before, line in pairwise(code):
+        if before.is_label and before.goal and line.is_label:
+            first.setdefault(line.goal, first.get(before.goal, before.goal))
+    kept = (line for line in code if not line.is_label or line.operand or first.get(line.goal, line.goal) is line.goal)
+    return [line._replace(goal=first.get(line.goal, line.goal)) for line in kept]
 
 
 def _named_labels(code: Code, machine: Machine) -> list[tuple[Node | None, Operand]]:
@@ -92,14 +103,17 @@ def _choose(
     sizes = {name: _size(name, target) for name in free}
     costs = {name: (_is_letter(name), size * shortest) for name, size in sizes.items()}
     varied = len(set(sizes.values())) > 1
-    spread = 1 if len(places) <= len(free) else -1  # if labels must repeat, repeat those that do already
+    rivals = {goal: {other for other in places if _clash(goal, other, places, users)} for goal in places}
+    is_short = len(places) > len(free)  # of labels: then the hardest place goes first, and labels repeat most
     holders: dict[Operand, list[Node | None]] = {name: [] for name in free}
-    for goal in sorted(places, key=lambda goal: (-len(users[goal]) * (shortest and varied), goal not in own)):
+    if is_short:
+        order = sorted(places, key=lambda goal: -len(rivals[goal]))
+    else:
+        order = sorted(places, key=lambda goal: (-len(users[goal]) * (shortest and varied), goal not in own))
+    for goal in order:
         jumps, wanted = [code[at] for at in users[goal]], own.get(goal)
-        best = sorted(free, key=lambda name: (costs[name], name != wanted, spread * len(holders[name])))
-        usable = (
-            name for name in best if _may_repeat(goal, holders[name], places, users) and _suits(name, jumps, target)
-        )
+        best = free if is_short else sorted(free, key=lambda name: (costs[name], name != wanted, len(holders[name])))
+        usable = (name for name in best if rivals[goal].isdisjoint(holders[name]) and _suits(name, jumps, target))
         if chosen := next(usable, None):
             names[goal] = chosen
             holders[chosen].append(goal)
@@ -131,11 +145,10 @@ def _suits(name: Operand, users: Sequence[CodeLine], machine: Machine) -> bool:
     return all(has(machine, user.op, name) for user in users)
 
 
-def _may_repeat(goal: Node | None, others: list[Node | None], places: Places, users: Users) -> bool:
-    """Whether places can share a label. The search goes down and wraps, and must meet the right place first."""
-    return not any(
+def _clash(one: Node | None, other: Node | None, places: Places, users: Users) -> bool:
+    """Whether two places cannot share a label. The search goes down and wraps, and must meet the right place first."""
+    return any(
         (places[met] < start, places[met]) < (places[sought] < start, places[sought])
-        for other in others
-        for met, sought in ((goal, other), (other, goal))
+        for met, sought in ((one, other), (other, one))
         for start in users[sought]
     )

@@ -71,9 +71,15 @@ def live_before(node: Node, after: Live) -> Live:
     if node.operand and is_virtual(name := node.operand.value):
         if node.op.shape is Shape.STORE and node.operand == (Kind.REGISTER, name, False):
             live.discard(str(name))
-        else:
+        elif not only_changes_its_register(node):
             live.add(str(name))
     return Live(live)
+
+
+def only_changes_its_register(node: Node) -> bool:
+    """Whether it is a store that cannot fail, short of an overflow."""
+    is_direct = node.operand is not None and not node.operand.indirect
+    return is_direct and node.op.shape in (Shape.STORE, Shape.STORE_ARITHMETIC) and node.op.arithmetic != "/"
 
 
 def depth_of(live: Live) -> int:

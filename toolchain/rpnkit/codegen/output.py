@@ -4,10 +4,10 @@ from collections.abc import Mapping, Set
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from rpnkit.codegen.context import Context
+from rpnkit.codegen.context import Context, NoRoom
 from rpnkit.codegen.rules import Rule
 from rpnkit.codegen.storage import Storage
-from rpnkit.diagnostics import Diagnostic, Error, plural
+from rpnkit.diagnostics import Diagnostic, plural
 from rpnkit.program import EMPTY, Address, Instruction, Modes, Operand
 from rpnkit.target.machine import Machine
 
@@ -47,7 +47,7 @@ def size_of(instructions: tuple[Instruction, ...], machine: Machine) -> int:
     return len(instructions) if machine.memory.unit == "line" else machine.bytes_in(instructions)
 
 
-class TooLong(Error):
+class TooLong(NoRoom):
     def __init__(self, context: Context, size: int, capacity: int | None = None) -> None:
         memory = context.target.memory
         capacity = memory.capacity if capacity is None else capacity

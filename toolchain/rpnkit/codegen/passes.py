@@ -130,7 +130,7 @@ def check_fit(unit: Compilation) -> None:
     context, output, memory = unit.context, unit.output, unit.context.target.memory
     if context.same_machine and not any(map(is_virtual, output.registers)):
         return  # no register was given out, and whoever shrinks a program wants to know its size in any case
-    if (size := output.size(context.target)) > memory.capacity:
+    if (size := output.size(context.target) + context.options.spare_lines) > memory.capacity:
         raise TooLong(context, size)
     left, indexes = memory.registers_beside(size), context.options.indexes
     if indexes and memory.registers < indexes.stop <= memory.most_registers_beside(size):

@@ -1,22 +1,30 @@
-"""Small savings in the neutral graph: shorter runs by `rules.SHORTCUTS`, and steps that change nothing live."""
+"""Small savings in the neutral graph: needless moves and copies go, and `rules.SHORTCUTS` shorten other runs."""
 
 from collections import Counter
+from collections.abc import Iterator, Mapping
+from functools import cache
 
-from rpnkit.codegen.graph import PASS, Graph, Node
+from rpnkit.codegen.copies import NEW, Copies, Origins, copies_before, copies_of, origins_after
+from rpnkit.codegen.graph import Graph, Node
 from rpnkit.codegen.legalise import Offers
-from rpnkit.codegen.liveness import SLOTS, Live, effect, live_after
+from rpnkit.codegen.liveness import EVERYTHING, SLOTS, Live, effect, live_after, only_changes_its_register
 from rpnkit.codegen.recipes import expand, steps_of
-from rpnkit.codegen.rules import SHORTCUTS, Rule
+from rpnkit.codegen.rules import SHORTCUTS
 from rpnkit.codegen.virtual import NONZERO, is_virtual, number, register_of, value_of
-from rpnkit.ops import STACK, Kind, Shape
+from rpnkit.ops import OPS, STACK, Kind, Shape
+from rpnkit.program import EMPTY, Operand
 
 _ASKING = ("F?", "FC?", NONZERO.name)
+_MOVING = (Shape.SHUFFLE, Shape.NUMBER, Shape.PUSH, Shape.RECALL, Shape.STORE)
+_LONGEST_RUN = 8
+# What a run of moves may become. None ends with ENTER, after which a push would need a further line.
+_SHUFFLES = ("", "X<>Y", "RDN", "RUP", "RDN, RDN", "X<>Y, RDN", "RDN, X<>Y", "RUP, X<>Y", "X<>Y, RUP", "ENTER, RUP")
 
 
 def improve(graph: Graph, offers: Offers, spare_keyed: bool = False) -> None:
     """Shorten the graph. `spare_keyed` keeps the lines after R/S, since they change the user's stack lift."""
     spared = {node for node in graph.nodes() if node.keyed and spare_keyed}
-    while _remove_dead(graph, spared) or _take_shortcuts(graph, offers, spared):
+    while _remove_dead(graph, spared) or list(_shorten(graph, offers, spared)) or _use_copies(graph, offers, spared):
         graph.tidy()
 
 
@@ -45,51 +53,107 @@ def _remove_dead(graph: Graph, spared: set[Node]) -> bool:
 
 def _is_dead(node: Node, live: Live) -> bool:
     op, address = node.op, register_of(node.operand)
-    if op.shape is Shape.STORE:
-        return is_virtual(address) and address not in live and not (node.operand and node.operand.indirect)
+    if only_changes_its_register(node):
+        return is_virtual(address) and address not in live
     cannot_fail = op.shape in (Shape.SHUFFLE, Shape.NUMBER, Shape.PUSH) or is_virtual(address)
-    if not (cannot_fail or (op.name in ("INT", "ABS") and node.made_for)) or (address and op.shape is not Shape.RECALL):
+    cannot_fail = cannot_fail or (op.name in ("INT", "ABS", "X^2") and bool(node.made_for))
+    if not cannot_fail or (address and op.shape is not Shape.RECALL):
         return False
     if op.name == "CLX" and node.next and node.next.op.name == "RDN":
         return False  # together they will be CLX alone, which reads better than RDN
     return all(slot == source for slot, source in zip(SLOTS, effect(node)[0], strict=True) if slot in live)
 
 
-def _take_shortcuts(graph: Graph, offers: Offers, spared: set[Node]) -> bool:
-    """Apply the first shortcut that fits. It changes liveness, so the caller starts again for the next."""
+def _use_copies(graph: Graph, offers: Offers, spared: set[Node]) -> bool:
+    """Recall an original instead of its copy, so that the copy is not needed; or else shorten one run of moves.
+
+    Such a run may count on a value that was not live before, so the caller has to start again for the next.
+    """
+    copies, changed = copies_before(graph), False
+    for node, known in copies.items():
+        place = "l" if node.op.name == "LSTX" else register_of(node.operand) if node.op.name == "RCL" else None
+        if (place == "l" or is_virtual(place)) and origins_after(node) and node not in spared:
+            others = (Operand(Kind.REGISTER, at) for at in copies_of(place, known) if isinstance(at, int | str))
+            usable = (each for each in others if each.value not in EVERYTHING and offers(OPS["RCL"], each))
+            best = min(usable, key=lambda each: (is_virtual(each.value), str(each.value)), default=node.operand)
+            if best != node.operand:
+                node.op, node.operand, changed = OPS["RCL"], best, True
+    return changed or any(_shorten(graph, offers, spared, copies))
+
+
+def _shorten(graph: Graph, offers: Offers, spared: set[Node], copies: Mapping[Node, Copies] = EMPTY) -> Iterator[Node]:
+    """Replace runs of nodes by shorter ones, and yield the start of each."""
     live, arrivals = live_after(graph), graph.arrivals()
-    for node in graph.nodes():
-        if _fold_sign(node):
-            return True
-        for rule in () if node in spared else SHORTCUTS:
-            last = _end_of_match(rule, node, arrivals)
-            if last and live[last].isdisjoint(rule.clobbers) and _is_offered(rule, node, offers):
-                expand(node, rule.recipe, last=last)
-                return True
-    return False
+    for node in (node for node in graph.nodes() if node not in spared):
+        run = _run_from(node, arrivals)
+        for recipe, last in (*_shortcuts(run, live), *_fewer_moves(run, live, copies.get(node, Copies()))):
+            if all(offers(step.op, step.operand(node, {})) for step in steps_of(recipe)):
+                expand(node, recipe, last=last)
+                for replaced in run[1 : run.index(last) + 1]:
+                    replaced.replace_with(None)
+                yield node
+                break
+        else:
+            if _fold_sign(run):
+                yield node
 
 
-def _fold_sign(node: Node) -> bool:
-    if not (node.op.shape is Shape.NUMBER and node.next and node.next.op.shape is Shape.SIGN) or node.joins:
+def _run_from(first: Node, arrivals: Counter[Node]) -> list[Node]:
+    """The node, and those that can only be reached through it."""
+    run = [first]
+    while len(run) < _LONGEST_RUN and (after := run[-1].next) and arrivals[after] == 1:
+        run.append(after)
+    return run
+
+
+def _fewer_moves(run: list[Node], live: Mapping[Node, Live], copies: Copies) -> Iterator[tuple[str, Node]]:
+    """Each shuffle that leaves all that is live as the first nodes of the run do, with the last of those nodes."""
+    origins: Origins = {}
+    for count, node in enumerate(run, 1):
+        step = origins_after(node) if node.op.shape in _MOVING else None
+        if not step or NEW in step.values():
+            return
+        origins = _followed_by(origins, step)
+        needed = [at for at in origins if at in live[node] or not (at in EVERYTHING or is_virtual(at))]
+        for recipe in (*_SHUFFLES, *["ENTER"] * (run[0].op.name == "ENTER")):
+            shuffled = _origins_of(recipe)
+            if len(steps_of(recipe)) < count and all(
+                shuffled.get(at, at) in copies_of(origins[at], copies) for at in needed
+            ):
+                yield recipe, node
+
+
+def _followed_by(first: Origins, then: Origins) -> Origins:
+    return first | {place: first.get(origin, origin) for place, origin in then.items()}
+
+
+@cache
+def _origins_of(recipe: str) -> Origins:
+    origins: Origins = {}
+    for step in steps_of(recipe):
+        origins = _followed_by(origins, origins_after(Node(step.op)) or {})
+    return origins
+
+
+def _shortcuts(run: list[Node], live: Mapping[Node, Live]) -> Iterator[tuple[str, Node]]:
+    first, operand = run[0], run[0].operand
+    if operand and (operand.indirect or operand.kind is Kind.MATRIX or operand.value in STACK):
+        return
+    for rule in SHORTCUTS:
+        steps = steps_of(rule.pattern)
+        matches = len(steps) <= len(run) and all(
+            node.op.name == step.op.name and node.operand == step.operand(first, {})
+            for node, step in zip(run, steps, strict=False)
+        )
+        if matches and live[last := run[len(steps) - 1]].isdisjoint(rule.clobbers):
+            yield rule.recipe, last
+
+
+def _fold_sign(run: list[Node]) -> bool:
+    """Make CHS part of the number before it. Zero stays, since some machines have a minus zero."""
+    node = run[0]
+    if [each.op.shape for each in run[:2]] != [Shape.NUMBER, Shape.SIGN] or node.joins or not value_of(node.operand):
         return False
-    if not (value := value_of(node.operand)):
-        return False  # some machines have a minus zero
-    node.operand, node.keys, node.next = number(value.copy_negate()), (), node.next.next
+    node.operand, node.keys = number(value_of(node.operand).copy_negate()), ()
+    run[1].replace_with(run[1].next)
     return True
-
-
-def _end_of_match(rule: Rule, first: Node, arrivals: Counter[Node]) -> Node | None:
-    node, last = first, None
-    for step in steps_of(rule.pattern):
-        if last and (last.next is None or arrivals[node := last.next] > 1):
-            return None
-        if node.op.name != step.op.name or node.operand != step.operand(first, {}):
-            return None
-        last = node
-    operand = first.operand
-    is_plain = not operand or (not operand.indirect and operand.kind is not Kind.MATRIX and operand.value not in STACK)
-    return last if is_plain else None
-
-
-def _is_offered(rule: Rule, node: Node, offers: Offers) -> bool:
-    return all(step.op is PASS or offers(step.op, step.operand(node, {})) for step in steps_of(rule.recipe))

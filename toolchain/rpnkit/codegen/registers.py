@@ -7,7 +7,7 @@ An instruction that finds no register goes into `Limits.denied`, and the next at
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from rpnkit.codegen.context import Context, behaviour_of, has
+from rpnkit.codegen.context import Context, NoRoom, behaviour_of, has
 from rpnkit.codegen.graph import OPPOSITE, Graph, Node
 from rpnkit.codegen.lift import financial_registers
 from rpnkit.codegen.liveness import Interference
@@ -23,7 +23,7 @@ from rpnkit.codegen.virtual import (
     register_of,
     sum_registers,
 )
-from rpnkit.diagnostics import plural
+from rpnkit.diagnostics import Diagnostic, plural
 from rpnkit.ops import OPS, STACK, Kind, Op, Use
 from rpnkit.program import Address, Operand
 from rpnkit.target.machine import Machine
@@ -110,11 +110,11 @@ class Allocator:
             line = next((node.line for node in uses.values()), None)
             if self.storage.numbered:
                 raise self.context.refusal(f"the {self.target.title} has no register for it out of reach of (i)", line)
-            needed = sum(not is_virtual(at) for at in wanted)
+            needed = sum(not is_virtual(at) and at != SEED for at in wanted)
             more = " and some to work in" * (needed < len(wanted))
             cause = f"it needs {plural(needed, 'register')}{more}"
-            raise self.context.refusal(f"{cause}, and beside it the {self.target.title} has {len(self.pool)}")
-        best = max(free, key=lambda at: sum(self._suits(at, use) for use in uses))
+            raise NoRoom([Diagnostic("error", f"{cause}, and beside it the {self.target.title} has {len(self.pool)}")])
+        best = max(free, key=lambda at: sum(1 + use[0].may_skip for use in uses if self._suits(at, use)))
         self.denied |= {(use[0].name, address) for use in uses if not self._suits(best, use)}
 
     def _suits(self, place: Address, use: Access) -> bool:
@@ -146,7 +146,7 @@ class Allocator:
             stay = storage.statistics and all(at in fixed for at in sums)
             if stay and in_a_row and has(target, MOVE_SUMS, Operand(Kind.REGISTER, first)):
                 self.sums_at = int(first)
-        elif storage.statistics and all(at is not None for at in behaviour_of(target).sums):
+        elif storage.statistics and None not in behaviour_of(target).sums and not any(map(is_virtual, sums)):
             fixed = {ours: at for ours, at in zip(sums, behaviour_of(target).sums, strict=True) if at is not None}
             if any(at not in self.pool for at in fixed.values()):
                 fixed = {}

@@ -156,18 +156,6 @@ def _looping(name: str, sign: str, goes_on: str) -> tuple[Rule, ...]:
     )
 
 
-def _counting_down(name: str, other: str) -> tuple[Rule, ...]:
-    """With a whole count, DSE and DSZ do the same, and nothing has to be taken apart."""
-    rules = (
-        *(Rule(f"{name} r", f"{each} r -> yes, -> no") for each in (other, "count down")),
-        Rule(f"{name} r", "RCL r, 1, -, STO r, X!=0? -> yes, -> no", "xyztl"),
-        _test(f"{name} r", "RCL r, 1, -, STO r", "X!=0?", "RDN", "ztl"),
-        _test(f"{name} r", "1, STO- r, RDN, RCL r", "X!=0?", "RDN", "t"),
-        _test(f"{name} r", "STO s, RDN, 1, STO- r, RDN, RCL r", "X!=0?", "RDN, RCL s"),
-    )
-    return tuple(rule._replace(assumes=WHOLE_COUNTS) for rule in rules)
-
-
 def _counting_up() -> tuple[Rule, ...]:
     """ISG in steps of one."""
     step = "RCL r, 1, +, STO r, FRAC, 1e3, *, RCL r, INT, -"
@@ -184,8 +172,12 @@ LOOPS = (
     *_counting("DSZ", "-"),
     *_looping("ISG", "+", "X<=Y?"),
     *_looping("DSE", "-", "X>Y?"),
-    *_counting_down("DSE", "DSZ"),
-    *_counting_down("DSZ", "DSE"),
+    # With a whole count, DSE and DSZ do the same, and nothing has to be taken apart.
+    *(Rule(f"{name} r", "count down r -> yes, -> no", assumes=WHOLE_COUNTS) for name in ("DSE", "DSZ")),
+    *(Rule("count down r", f"{name} r -> yes, -> no") for name in ("DSE", "DSZ")),
+    _test("count down r", "RCL r, 1, -, STO r", "X!=0?", "RDN", "ztl"),
+    _test("count down r", "1, STO- r, RDN, RCL r", "X!=0?", "RDN", "t"),
+    _test("count down r", "STO s, RDN, 1, STO- r, RDN, RCL r", "X!=0?", "RDN, RCL s"),
     *_counting_up(),
     Rule("ISZ r", "1, STO+ r, RDN", "t", assumes=WHOLE_COUNTS),
     Rule("ISZ r", "STO s, RDN, 1, STO+ r, RDN, RCL s", assumes=WHOLE_COUNTS),
@@ -196,12 +188,10 @@ _WITH_SIGN_OF_X = "RCL x, X>=0? -> signed, X<>Y, CHS, X<>Y, signed: X<>Y"
 
 
 def _choosing(name: str, count: str, step: str, finish: str = "") -> tuple[Rule, Rule]:
-    """A product of so many factors, counted in i. Factorials would overflow long before it does."""
+    """A product of so many factors, counted in X. Factorials would overflow long before it does."""
     checks = "RCL x, X<0? -> bad, RCL y, X<Y? -> bad, FRAC, X<>Y, FRAC, +, X!=0? -> bad, RCL y, 1e10, X>Y? -> good"
-    factor = f"1, STO+ i, RCL p, RCL y, RCL k, -, RCL i, +, {step}, STO p"
-    product = (
-        f"{count}, STO k, 0, STO i, 1, STO p, more: RCL i, RCL k, X<=Y? -> end, {factor}, -> more, end: RCL p{finish}"
-    )
+    factor = f"RCL y, X<>Y, -, STO* p, LSTX, 1, +{step}"
+    product = f"{count}, STO k, 1, STO p, 0, more: RCL k, X<>Y, X>=Y? -> end, {factor}, -> more, end: RCL p{finish}"
     return _binary(name, f"{checks}, bad: {FAIL}, good: {product}"), _binary(name, product)._replace(assumes=NO_ERROR)
 
 
@@ -285,8 +275,8 @@ FUNCTIONS = (
     ),
     _binary("HMS+", "RCL y, ->H, RCL x, ->H, +, ->HMS"),
     _binary("HMS-", "RCL y, ->H, RCL x, ->H, -, ->HMS"),
-    *_choosing("PYX", "RCL x", "*"),
-    *_choosing("CYX", "RCL y, RCL x, -, RCL x, X<=Y? -> fewer, X<>Y, fewer: ENTER", "*, RCL i, /", ", .5, +, INT"),
+    *_choosing("PYX", "RCL x", ""),
+    *_choosing("CYX", "RCL y, RCL x, -, LSTX, X<Y? -> fewer, X<>Y, fewer: ENTER", ", STO/ p", ", .5, +, INT"),
     # The generator's product has twenty digits, so it is made from halves of five.
     push_rule(
         "RAN#",
@@ -374,23 +364,11 @@ RULES = (*TESTS, *STACK_MOVES, *REGISTERS, *LOOPS, *FUNCTIONS, *STATISTICS, *DIS
 
 # Here the pattern is a run of instructions, and the recipe is shorter.
 SHORTCUTS = (
-    Rule("ENTER, RDN", "", "t"),
-    Rule("ENTER, X<>Y", "ENTER"),
-    Rule("X<>Y, X<>Y", ""),
-    Rule("X<>Y, RDN", "", "yzt"),
-    Rule("RDN, RUP", ""),
-    Rule("RUP, RDN", ""),
-    Rule("RDN, RDN, RDN, RDN", ""),
-    Rule("RDN, RDN, RDN", "RUP"),
     Rule("CHS, CHS", ""),
-    Rule("STO r, STO r", "STO r"),
-    Rule("STO r, RCL r", "STO r", "yzt"),
-    Rule("RCL r, RDN", "", "t"),
-    Rule("RCL r, STO r", "RCL r"),
-    Rule("STO r, RDN, RCL r", "STO r"),
     Rule("X<>Y, +", "+", "l"),
     Rule("X<>Y, *", "*", "l"),
     Rule("ENTER, *", "X^2", "t"),
     Rule("1, X<>Y, /", "1/X", "t"),
+    Rule("ENTER, INT, -", "FRAC", "tl"),
     *(Rule(f"RCL r, {sign}", f"RCL{sign} r", "tl") for sign in "+-*/"),
 )

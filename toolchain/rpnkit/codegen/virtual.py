@@ -83,7 +83,8 @@ def sum_registers(context: Context) -> dict[str, Address]:
     sums = behaviour.sums if behaviour else SUMS
     if first is not None:
         sums = (first + len(sums) - 1, *range(first, first + len(sums) - 1))
-    return {name: name if at is None else at for name, at in zip(SUMS, sums, strict=True)}
+    places = {name: name if at is None else at for name, at in zip(SUMS, sums, strict=True)}
+    return {name: f"{_VIRTUAL}{at}" if at in context.options.scratch else at for name, at in places.items()}
 
 
 def _moved_sums(context: Context) -> int | None:

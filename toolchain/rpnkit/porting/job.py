@@ -50,6 +50,12 @@ class Job(Context):
         shapes = [Shape.STOP, *(line.op.shape for line in self.instructions)]
         return [at for at, pair in enumerate(pairwise(shapes), 1) if pair[0] is Shape.STOP and pair[1] in _ENTERING]
 
+    @property
+    def prose(self) -> str:
+        """The original's description and comments."""
+        program = self.image.program
+        return "\n".join((*program.description, *program.closing, *(line.comment for line in program.instructions)))
+
     def items_in(self, keys: str) -> list[str]:
         """A line of the original's keys, as `Calculator.press` items."""
         return split_keys(keys, self.source, self.image.program, Span("keys", 1, text=keys))

@@ -64,7 +64,9 @@ class _Settings(NamedTuple):
 def narrow_effects(graph: Graph, job: Job) -> None:
     """Say which levels of the stack the routines read, which is fewer than the keys may."""
     for node in graph.nodes():
-        if _is_lacking(node, job) and node.callee:
+        if _is_lacking(node, job) and node.op.name == "X<>F":
+            node.op = node.op._replace(stack=Stack("-yztl", "x"))
+        elif _is_lacking(node, job) and node.callee:
             node.op = node.op._replace(stack=Stack("-----", "xy"))
         elif _is_lacking(node, job) and node.armed:
             node.op = node.op._replace(stack=Stack("-xyzl" if node.lift else "-yztl", ""))
@@ -160,8 +162,10 @@ class _Linker:
         if node.op.angular:
             return next(rules_for(node)) if name == "->R" else self.circular(node)
         if name == "RND":
-            unit = f"1e{self.places(node)}"
-            return unary_rule(name, f"RCL x, {unit}, *, INT, LSTX, FRAC, 2, *, INT, +, {unit}, /", exact=True)
+            places, whole = self.places(node), "INT, LSTX, FRAC, 6, *, INT, 3, /, INT, +"  # 2 * .9999999999 would be 2
+            return unary_rule(
+                name, f"RCL x, 1e{places}, *, {whole}, 1e{places}, /" if places else f"RCL x, {whole}", exact=True
+            )
         if name == "X<>F":
             return Rule(name, f"STO s, {''.join(self.clearing_flags())}RDN, RCL s")
         if name == "SOLVE":
@@ -210,7 +214,9 @@ class _Linker:
     def clearing_flags(self) -> Iterator[str]:
         named = {node.operand.value for node in self.settings if node.operand and node.operand.kind is Kind.FLAG}
         for flag in (flag for flag in range(8) if flag in named or self.job.options.modes.flags.get(flag)):
-            yield f"RDN, {2**flag}, FC? {flag} -> past{flag}, STO+ s, past{flag}: CF {flag}, "
+            weight, test = f"RDN, {2**flag}", f"FC? {flag} -> past{flag}"
+            steps = (weight, test) if flag < self.job.target.flags else (test, weight)  # a register is tested in X
+            yield f"{', '.join(steps)}, STO+ s, past{flag}: CF {flag}, "
 
     def apply(self, rule: Rule, node: Node) -> None:
         """A recipe's registers get names of their own, since they have to outlast the routine's."""

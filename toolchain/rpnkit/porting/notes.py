@@ -46,6 +46,8 @@ def what_is_kept(job: Job, output: Output, shown: Mapping[int, str]) -> Iterator
         further = [further[0].partition(" at ")[0]]
     also = "".join(f"; also {each}" for each in further)
     yield f"It keeps X, the pauses and the registers{also}. The rest of the stack may differ."
+    if scratch := sorted(_register(address, job, ours=True) for address in job.options.scratch):
+        yield f"To make room, it does not keep {', '.join(scratch)}, which the original only works in."
 
 
 def instructions_for_use(keymap: Keymap, entries: Iterable[Operand]) -> Iterator[str]:

@@ -5,7 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from decimal import Context, localcontext
 
-from rpnkit.codegen import Saving
+from rpnkit.codegen import Options, Saving
+from rpnkit.codegen.context import NoRoom
 from rpnkit.codegen.output import Output, TooLong, size_of
 from rpnkit.diagnostics import Error, Report, failure, plural
 from rpnkit.machines import machine_named
@@ -191,17 +192,27 @@ def _to_another_machine(job: Job, shrink: bool, report: Report, scripts: int) ->
 
 
 def _fitted(search: Search, savings: frozenset[Saving]) -> tuple[Search, Output]:
-    """The output. If only results are kept, as few numbers move into registers as it takes to make it fit."""
+    """The output. If only results are kept, the port gives up as little as it takes to make it fit."""
     try:
         return search, search.output(savings)
-    except TooLong as error:
-        job = search.job
-        may_fit = not job.keeps_all and job.target.behaviour and error.size < 2 * job.target.memory.capacity
-        for count in range(1, _MOST_CONSTANTS + 1) if may_fit else ():
+    except NoRoom as error:
+        for options in _tighter_options(search, error):
             with suppress(Error):
-                tighter = Search(replace(job, options=job.options._replace(constants=count)), search.shrinking)
-                return tighter, tighter.output(savings)
+                return _fitted(Search(replace(search.job, options=options), search.shrinking), savings)
         raise
+
+
+def _tighter_options(search: Search, lack: NoRoom) -> Iterator[Options]:
+    """First more and more numbers move into registers. Then the registers that it only works in are shared."""
+    job, options = search.job, search.job.options
+    if job.keeps_all or not job.target.behaviour or options.constants:
+        return
+    if isinstance(lack, TooLong) and lack.size >= 2 * job.target.memory.capacity:
+        return
+    if isinstance(lack, TooLong):
+        yield from (options._replace(constants=count) for count in range(1, _MOST_CONSTANTS + 1))
+    scratch = [] if options.scratch else search.scratch()
+    yield from (options._replace(scratch={*scratch[:count]}) for count in range(1, len(scratch) + 1))
 
 
 def _shrink(job: Job, report: Report, scripts: int) -> Ported | None:

@@ -11,12 +11,13 @@ from typing import NamedTuple
 
 from rpnkit.codegen import Graph, Node, Output
 from rpnkit.codegen.calls import body, depth_needed
+from rpnkit.codegen.copies import origins_after
 from rpnkit.codegen.dataflow import reach
 from rpnkit.codegen.liveness import live_after, live_before, waits
 from rpnkit.codegen.output import Texts
 from rpnkit.codegen.recipes import expand
-from rpnkit.codegen.virtual import register_of, rolled, virtual_register
-from rpnkit.ops import OPS, STACK, Kind, Shape
+from rpnkit.codegen.virtual import rolled, virtual_register
+from rpnkit.ops import OPS, Kind, Shape
 from rpnkit.porting.flow import states_before
 from rpnkit.porting.job import Job
 from rpnkit.program import Operand
@@ -25,7 +26,6 @@ SHOWING = ("PROMPT", "AVIEW", "VIEW")
 
 _WRITING = ("text", "append", "CLA", "ARCL")
 _ON_TEXTS = (*_WRITING, *SHOWING, "CLD", "PSE")
-_LEAVING_X = (Shape.NOTATION, Shape.FLAG, Shape.FLAG_TEST, Shape.COMPARE, Shape.STORE, Shape.CALL, Shape.RETURN)
 _MOST_PIECES = 8
 _MOST_COPIES = 3000  # nodes
 _X = Operand(Kind.REGISTER, "X")
@@ -34,7 +34,7 @@ _X = Operand(Kind.REGISTER, "X")
 class _Alpha(NamedTuple):
     pieces: tuple[int, ...] = ()  # the line of each piece of text, and of each ARCL
     numbers: int = 0
-    ends_with_x: bool = False  # the last number is still in X
+    level: str = ""  # of the stack, that still holds the last number
     is_shown: bool = False  # a message is on display, so PSE only waits
 
 
@@ -95,11 +95,13 @@ def _alpha_after(node: Node, alpha: _Alpha) -> _Alpha:
         if len(alpha.pieces) == _MOST_PIECES or node.line in alpha.pieces:
             return _Alpha((0,) * _MOST_PIECES)  # one state for all endless texts, or their count would explode
         alpha = alpha._replace(pieces=(*alpha.pieces, node.line))
-        return alpha._replace(numbers=alpha.numbers + 1, ends_with_x=node.operand == _X) if name == "ARCL" else alpha
+        return alpha._replace(numbers=alpha.numbers + 1, level="x" * (node.operand == _X)) if name == "ARCL" else alpha
     stops = waits(node)
     is_shown = name in ("AVIEW", "VIEW") or (alpha.is_shown and name != "CLD" and not stops)
-    leaves_x = not stops and (node.op.shape in _LEAVING_X or name in ("AVIEW", "PSE"))
-    return alpha._replace(ends_with_x=alpha.ends_with_x and leaves_x, is_shown=is_shown)
+    if name in ("AVIEW", "PSE") or (node.op.shape is Shape.RETURN and not stops):
+        return alpha._replace(is_shown=is_shown)
+    origins = {"y": "y"} if name == "X<>F" else {} if stops else origins_after(node) or {}
+    return alpha._replace(level=next((at for at in "xy" if origins.get(at) == alpha.level), ""), is_shown=is_shown)
 
 
 def _unclear(before: dict[Node, set[_Alpha]]) -> Node | None:
@@ -122,7 +124,7 @@ def _survey(graph: Graph, job: Job, before: dict[Node, set[_Alpha]]) -> Texts:
         if node.op.name in ("PROMPT", "AVIEW"):
             texts.setdefault(node.line, set()).add(_spelt(states, job))
         if node.op.name in SHOWING and (node.op.name == "VIEW" or any(each.numbers for each in states)):
-            is_x = node.operand == _X if node.operand else all(each.ends_with_x for each in states)
+            is_x = node.operand == _X if node.operand else all(each.level == "x" for each in states)
             results.add(node.line)
             pushed |= set() if is_x else {node.line}
     unfit &= pushed
@@ -133,11 +135,11 @@ def _followed_by_more(graph: Graph) -> set[int]:
     """The lines of the texts after which the program runs on, or goes on to read its stack."""
     probe = graph.copy()
     showing = [node for node in probe.nodes() if node.op.name in SHOWING]
-    called = set(body([callee for node in probe.nodes() for callee in node.called]))
+    called = set(body(probe.callees()))
     stops = {node: node if node.op.name == "PROMPT" else node.next for node in showing}
     for node in probe.nodes():
-        if node.op.name in (*_WRITING, "CLD", "AVIEW", "VIEW") and register_of(node.operand) not in STACK:
-            node.op = OPS["NOP"]
+        if node.op.name in (*_WRITING, "CLD", "AVIEW", "VIEW"):
+            node.op = OPS["NOP"]  # it still reads a level of the stack that its operand names
         node.shown = "x" * (node.op.shape is Shape.PAUSE)
     read = {node: live_before(node, after) for node, after in live_after(probe).items()}
 

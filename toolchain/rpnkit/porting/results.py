@@ -119,9 +119,7 @@ def _inlined(graph: Graph, job: Job) -> Graph:
 
 
 def _in_description(job: Job) -> Levels:
-    program = job.image.program
-    text = "\n".join((*program.description, *program.closing, *(line.comment for line in program.instructions)))
-    return Levels().union(*(levels for words, levels in _LEVELS_IN_PROSE.items() if re.search(words, text, re.I)))
+    return Levels().union(*(levels for words, levels in _LEVELS_IN_PROSE.items() if re.search(words, job.prose, re.I)))
 
 
 def _in_examples(job: Job) -> Levels:

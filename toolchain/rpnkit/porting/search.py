@@ -23,7 +23,8 @@ from rpnkit.porting.job import Job
 from rpnkit.porting.library import link_library, narrow_effects, share_formulas
 from rpnkit.porting.prompts import replace_texts
 from rpnkit.porting.results import keep_only, shown_levels
-from rpnkit.program import Operand
+from rpnkit.porting.scratch import scratch_registers
+from rpnkit.program import Address, Operand
 
 _MOST_TRIES = 25
 _ALLOWANCE_FOR_A_CALLEE = 3  # lines or bytes, to let the user call it too
@@ -43,6 +44,12 @@ class Search:
         named = [register_of(key.operand) for key in keys] + [key.op.name for key in keys if key.op.name in financial]
         named += [register_of(name.operand) for name in job.image.program.names]
         self._keyed = [address for address in named if address is not None]
+        self._graph = graph
+
+    def scratch(self) -> list[Address]:
+        """The registers that a port does not have to keep, if it has no room for them."""
+        named = (*self._keyed, *self.job.options.user_registers)
+        return [address for address in scratch_registers(self._graph, self.job) if address not in named]
 
     def output(self, savings: Set[Saving], entries: Sequence[Operand] | None = None) -> Output:
         entries = self.entries.needed if entries is None else entries
@@ -82,7 +89,7 @@ class Search:
         """Let the user start at more of the original's labels, where that costs little."""
         machine, (kept, called, others) = self.job.target, self.entries
         groups = [[*called, *others], *([place] for place in (*called, *others))]
-        for group in groups[:_MOST_TRIES] if called or others else ():
+        for group in groups[:_MOST_TRIES] if (called or others) and not self.job.options.scratch else ():
             allowance = _ALLOWANCE_FOR_A_CALLEE * (not self.shrinking and len(group) == 1 and group[0] in called)
             with suppress(Error):
                 wider = self.output(savings, [*kept, *group])

@@ -7,7 +7,7 @@ import re
 from dataclasses import replace
 
 from rpnkit.codegen import Output
-from rpnkit.codegen.virtual import register_of
+from rpnkit.codegen.virtual import SEED, register_of
 from rpnkit.ops import OPS, Kind, Shape
 from rpnkit.porting.job import Job
 from rpnkit.program import Instruction, Operand, Program
@@ -15,6 +15,7 @@ from rpnkit.program import Instruction, Operand, Program
 _STAND_IN = ("E^X", "1/X")  # with CLX in place of the first, it is an error
 _ASKING = re.compile(r"AON (text )?(R/S|PROMPT) (ASTO AOFF|AOFF ASTO)")
 _ASKED = Operand(Kind.GLOBAL, "YOURS")
+_SPARE_LINES = 10  # for the user's routine
 _CLOSING = (Shape.RETURN, Shape.END)
 
 
@@ -31,7 +32,8 @@ def with_stand_ins(job: Job) -> Job:
         supplied[name] = len(lines) + 2
         lines += (Instruction(OPS["LBL"], name), *(Instruction(OPS[each]) for each in (*_STAND_IN, "END")))
     image = job.image._replace(program=job.image.program._replace(instructions=lines))
-    return replace(job, image=image, options=job.options._replace(instructions=lines), supplied=supplied)
+    options = job.options._replace(instructions=lines, spare_lines=_SPARE_LINES)
+    return replace(job, image=image, options=options, supplied=supplied)
 
 
 def _with_fixed_name(job: Job) -> tuple[Instruction, ...]:
@@ -67,7 +69,9 @@ def open_places(job: Job, output: Output, program: Program) -> tuple[Program, li
         if others or shapes[:3] != [Shape.LABEL, Shape.UNARY, Shape.UNARY] or shapes[-1] not in _CLOSING:
             raise job.refusal(f"it calls {job.source.code.spell_operand(name)}, which this file does not have")
         lines[at] = Instruction(OPS["CLX"], comment="put your own routine in place of these two lines")
-        used = ", ".join(sorted({job.target.spell_register(place) for place in output.registers.values()}))
+        used = ", ".join(
+            sorted({job.target.spell_register(place) for place in output.registers.values() if place != SEED})
+        )
         told.append(
             f"Key in your routine {job.source.code.spell_operand(name)} after {spell(lines[at - 1])}, in place of CLX "
             f"and 1/X. It gets X and gives X, and must not change these registers: {used or 'none'}. "

@@ -145,7 +145,11 @@ class Keymap:
         free = [at for at in (*range(count), *named) if at not in places.values()]
         unused = [at for at in (*range(source.memory.registers), *source.named_registers) if at not in places]
         others = (at for at in reversed(free) if at not in unused and isinstance(at, int))
-        return {address: address if address in free else next(others, None) for address in unused}
+        return {
+            address: address if address in free else next(others, None)
+            for address in unused
+            if address not in self.job.options.scratch
+        }
 
     def _going_to(self, op: Op, place: Operand, item: str) -> list[str]:
         job, spell = self.job, self.job.target.code.spell

@@ -54,6 +54,7 @@ RUNS = [
     ("", "1;STO 00;2;STO 01;.005002;REGSWAP", "00=0; 05=1; 06=2"),
     ("", "5;X<>F", "FLAGS=00 02 22 26 28 29 37 40"),
     ("", "2.281980;ENTER;2;DATE+", "X=3.01198"),
+    ("", ".001;SETAF;RCLAF", "X=0.1"),
     # Extended memory
     ("", '"D";5;CRFLD;EMROOM', "X=117"),
     ("", '"D";2;CRFLD;7;SAVEX;8;SAVEX;1;SEEKPT;GETX', "X=8"),

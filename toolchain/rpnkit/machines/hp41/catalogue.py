@@ -9,7 +9,8 @@ from rpnkit.machines.hp41 import names, table
 from rpnkit.machines.hp41.text import SpellingError
 from rpnkit.program import Instruction
 
-_BY_NAME = re.compile(r'(?i:(XROM) ?)?["“]?([^\s"“”]{1,7}|[^"“”]{1,7}(?=["”]))["”]?')
+_BY_NAME = re.compile(r'(?i:XROM ?)?["“]?([^\s"“”]{1,7}|[^"“”]{1,7}(?=["”]))["”]?')
+_AS_IN_THE_TABLE = str.maketrans({"Σ": "~", "≠": "#", "↑": "^", "\r": r"\x0D"})
 
 
 class CatalogueEntry(NamedTuple):
@@ -47,33 +48,35 @@ def settled_by(page: str, text: str) -> Instruction | None:
     entries = _entries_for(text)
     if not text.upper().startswith("XROM"):
         entries = [entry for entry in entries if entry.kind == "function"]
-    words = set(re.findall(r'[^\s"]+', page)) if entries else set()
-    for is_meant in (_is_used, _is_named):
-        if len(meant := [entry for entry in entries if is_meant(entry.module, page, words)]) == 1:
+    if not entries:
+        return None
+    used = _modules_used_in(page)
+    for meant in (
+        [entry for entry in entries if entry.module in used],
+        [entry for entry in entries if _is_named(entry.module, page)],
+    ):
+        if len(meant) == 1:
             return meant[0].instruction
     is_alone = len(entries) == 1 and not names.HP42S_SIGNS.search(page)
     return entries[0].instruction if is_alone else None
 
 
-def _is_named(module: str, page: str, words: set[str]) -> bool:
+def _is_named(module: str, page: str) -> bool:
     """Math and Time are common words, and name a module only with a word such as Pac."""
     is_distinct = module in ("Advantage", "CCD", "HEPAX", "PPC ROM", "Extended I/O", "HP-IL Development")
     return bool(re.search(rf"(?i)\b{re.escape(module)}\b{'' if is_distinct else '.{0,3}(?:module|pac|rom)'}", page))
 
 
-def _is_used(module: str, page: str, words: set[str]) -> bool:
-    own = (entries for name, entries in _by_name().items() if name in words and len(name) > 3)
-    return any(len(entries) == 1 and entries[0][2:] == (module, "function") for entries in own)
+def _modules_used_in(page: str) -> set[str]:
+    """Those that alone have a function which the page names. A short name may be there by chance."""
+    found = (_by_name().get(word, ()) for word in re.findall(r'[^\s"]{4,}', page))
+    return {entries[0].module for entries in found if len(entries) == 1 and entries[0].kind == "function"}
 
 
 def _entries_for(text: str) -> list[CatalogueEntry]:
     found = _BY_NAME.fullmatch(text.strip())
-    entries = (
-        _by_name().get(found[2].replace("Σ", "~").replace("≠", "#").replace("↑", "^").replace("\r", r"\x0D"), [])
-        if found
-        else []
-    )
-    return sorted(entries, key=lambda entry: entry.kind)
+    name = found[1].translate(_AS_IN_THE_TABLE) if found else ""
+    return sorted(_by_name().get(name, []), key=lambda entry: entry.kind)
 
 
 @cache

@@ -11,11 +11,12 @@ from rpnkit.ops import OPS, Kind, Op
 from rpnkit.program import Instruction, Operand
 
 LONGEST_TEXT = 15
+END = Instruction(OPS["END"])
 
 # The first bytes of the forms that hold their operand, from 00 up.
 _SHORT_FORMS = {"LBL": range(0x01, 0x10), "RCL": range(0x20, 0x30), "STO": range(0x30, 0x40), "GTO": SHORT_JUMPS}
 _NAMED_JUMPS = dict(zip(NAMED_JUMPS, (OPS["GTO"], OPS["GSB"], table.W), strict=True))
-_LONG_JUMPS = {0xD0: OPS["GTO"], 0xE0: OPS["GSB"]}
+_LONG_JUMPS = {"GTO": 0xD0, "GSB": 0xE0}
 _INDIRECT_JUMP = 0xAE  # the top bit of its postfix means XEQ
 
 
@@ -39,6 +40,10 @@ def number_line(keys: str) -> Instruction:
 
 def named(op: Op, name: str) -> Instruction:
     return Instruction(op, Operand(Kind.TEXT if op == table.W else Kind.GLOBAL, name))
+
+
+def is_global_label(line: Instruction) -> bool:
+    return line.op.name == "LBL" and line.operand is not None and line.operand.kind is Kind.GLOBAL
 
 
 def decode(line: bytes) -> Instruction:
@@ -68,10 +73,11 @@ def _meaning(line: bytes) -> Instruction | None:
         return named(_NAMED_JUMPS[first], line[2:].decode("latin-1")) if line[1] >= TEXT else None
     if first in CHAINED:
         if framing.is_end(line):
-            return Instruction(OPS["END"])
+            return END
         return named(table.label_on_key(line[3]), line[4:].decode("latin-1")) if line[2] > TEXT else None
     if first in LONG_JUMPS:
-        return long_form(_LONG_JUMPS[first], operands.from_postfix(Kind.LABEL, line[2]))
+        op = OPS["GTO" if first == _LONG_JUMPS["GTO"] else "GSB"]
+        return long_form(op, operands.from_postfix(Kind.LABEL, line[2]))
     if first == _INDIRECT_JUMP:
         op = OPS["GSB" if line[1] & INDIRECT else "GTO"]
         return Instruction(op, operands.from_postfix(Kind.LABEL, line[1] | INDIRECT))
@@ -109,12 +115,11 @@ def _line(op: Op, operand: Operand | None) -> bytes:
         return b""
     if has_short_form(op, operand) and not op.long_form:
         return bytes([_SHORT_FORMS[op.name][postfix]]) + bytes(op.name == "GTO")
-    for first, jump in _LONG_JUMPS.items():
-        if jump.name == op.name and operand.indirect:
-            return bytes([_INDIRECT_JUMP, postfix if op.name == "GSB" else postfix - INDIRECT])
-        if jump.name == op.name:
-            return bytes([first, 0, postfix])
-    return code + bytes([postfix])
+    if op.name not in _LONG_JUMPS:
+        return code + bytes([postfix])
+    if operand.indirect:
+        return bytes([_INDIRECT_JUMP, postfix if op.name == "GSB" else postfix - INDIRECT])
+    return bytes([_LONG_JUMPS[op.name], 0, postfix])
 
 
 def _with_text(op: Op, text: str) -> bytes:

@@ -3,22 +3,31 @@
 from collections.abc import Mapping
 from typing import Any
 
-from construct import BitsInteger, BitStruct, Flag, Nibble, Padding
+from construct import BitsInteger, BitStruct, Nibble, Padding
 
 from rpnkit.machines.hp41 import dump_programs, framing
-from rpnkit.numeric.words import DIGITS, WORD_BYTES, Angle, pack
+from rpnkit.machines.hp41.flags import (
+    ALL_FLAGS,
+    MODES,
+    SET_AT_FIRST,
+    USER_MODE,
+    flags_for,
+    from_bits,
+    modes_in,
+    to_bits,
+)
+from rpnkit.machines.hp41.layout import BOTTOM, COLD_START, END_BYTES, SUM_REGISTERS, SUMS, TOP, USUAL_SUMS
+from rpnkit.numeric.words import DIGITS, WORD_BYTES, pack
 from rpnkit.program import Image, Modes, Program
 from rpnkit.target.dump import BLANK, BadDump, Dump, Location, common, dump_of, expect
 from rpnkit.target.dump.layout import Layout
 from rpnkit.target.machine import BadBytes, Machine
 
 # Names in `Image.extras`.
-SUMS = "SREG"  # the first statistics register, unless it is R11
 _BUFFERS = "alarms and other buffers"
 _EXTENDED = "extended memory"
 _PRIVACY = "protection of private programs"  # only noted, so that a writer can say that it is lost
 
-_TOP, _BOTTOM = 0x200, 0x0C0
 _STACK: common.Places = {name: address for address, name in enumerate("TZYXL")}
 _ALPHA = {"M": 0x05, "N": 0x06, "O": 0x07, "P": 0x08}
 _ALPHA_IN_P = 3  # bytes; the rest of it is scratch
@@ -28,23 +37,14 @@ _ADDRESS = common.digits(3)
 _KEYS = BitStruct("assigned" / BitsInteger(36), Padding(8), "line" / common.digits(3))
 _POINTER = BitStruct(Padding(40), "byte" / Nibble, "register" / _ADDRESS)  # to the byte before the next line
 _PARTITION = BitStruct("sums" / _ADDRESS, Padding(8), "mark" / common.digits(3), "r00" / _ADDRESS, "end" / _ADDRESS)
-_FLAGS = BitStruct(
-    "flags" / Flag[36], "digits" / Nibble, "notation" / BitsInteger(2), "angle" / BitsInteger(2), Padding(12)
-)
-_MARK = 0x169
 _UNCOUNTED = 0xFFF  # has the firmware work out the line number
-_NOTATIONS = {"SCI": 0b00, "ENG": 0b01, "FIX": 0b10, "FIX/ENG": 0b11}  # only a synthetic program sets both flags
-_ANGLES: dict[Angle, int] = {"DEG": 0b00, "RAD": 0b01, "GRAD": 0b10}
 _LIFT_BIT = 11
-_USER_FLAG = 27
-_SET_AT_FIRST = (26, 28, 29)
-_USUAL_SUMS, _SUM_REGISTERS = 11, 6
+_SETTINGS = range(MODES.start)  # the flags that an image holds as flags
 _PERMANENT, _PRIVATE = 0x20, 0x40  # in the status of an END
-_END_BYTES = 3
 
 
 def _places(r00: int) -> common.Places:
-    return {**_STACK, **common.numbered(range(r00, _TOP))}
+    return {**_STACK, **common.numbered(range(r00, TOP))}
 
 
 def _program_memory(r00: int, end: int) -> common.ProgramRegisters:
@@ -52,18 +52,18 @@ def _program_memory(r00: int, end: int) -> common.ProgramRegisters:
 
 
 def _usual_sums(r00: int) -> int:
-    return min(r00 + _USUAL_SUMS, _TOP - _SUM_REGISTERS)
+    return min(r00 + USUAL_SUMS, TOP - SUM_REGISTERS)
 
 
 def _holds(dump: Dump) -> bool:
-    return bool(dump.fields(_PARTITION, _PARTITION_AT).mark == _MARK)
+    return bool(dump.fields(_PARTITION, _PARTITION_AT).mark == COLD_START)
 
 
 def _load(dump: Dump, machine: Machine) -> Image:
     partition = dump.fields(_PARTITION, _PARTITION_AT)
     r00, end = partition.r00, partition.end
     expect(_holds(dump), _PARTITION_AT, "the mark 169 of valid memory")
-    expect(_BOTTOM <= end < r00 <= _TOP, _PARTITION_AT, "the addresses of R00 and, below it, the .END.")
+    expect(BOTTOM <= end < r00 <= TOP, _PARTITION_AT, "the addresses of R00 and, below it, the .END.")
     lines = _load_lines(dump, r00, end)
     instructions = machine.code.decode(framing.join(lines.values()))
 
@@ -77,7 +77,7 @@ def _load(dump: Dump, machine: Machine) -> Image:
     return Image(
         Program(machine.name, instructions),
         common.load_registers(dump, _places(r00)) | {name: word for name, word in alpha.items() if word != BLANK},
-        _load_modes(dump)._replace(size=_TOP - r00),
+        _load_modes(dump)._replace(size=TOP - r00),
         {name: held for name, held in extras.items() if held} | sums,
         line=_load_line(dump, r00, end, list(lines)),
     )
@@ -90,7 +90,7 @@ def _load_lines(dump: Dump, r00: int, end: int) -> dict[int, bytes]:
         lines = dict(framing.cut(data))
     except BadBytes:
         raise BadDump(end, "the permanent .END.") from None
-    last = len(data) - _END_BYTES
+    last = len(data) - END_BYTES
     expect(last in lines and framing.is_end(lines[last]), end, "the permanent .END.")
     *before, _ = lines.values()
     if not before or framing.is_end(before[-1]):
@@ -109,17 +109,15 @@ def _load_line(dump: Dump, r00: int, end: int, starts: list[int]) -> int:
 
 
 def _load_modes(dump: Dump) -> Modes:
-    fields = dump.fields(_FLAGS, _FLAGS_AT)
-    flags = {flag: bool(state) for flag, state in enumerate(fields.flags) if state or flag in _SET_AT_FIRST}
-    notation = common.meaning(fields.notation, _NOTATIONS, _FLAGS_AT, "a display format")
-    prevailing = fields.angle & _ANGLES["RAD"] or fields.angle
-    angle = common.meaning(prevailing, _ANGLES, _FLAGS_AT, "an angle mode")
-    return Modes(notation, min(fields.digits, DIGITS - 1), angle, flags, common.switches({"USER": _USER_FLAG in flags}))
+    raised = from_bits(int.from_bytes(dump.word(_FLAGS_AT)), ALL_FLAGS)
+    notation, digits, angle = modes_in(raised)
+    flags = {flag: flag in raised for flag in _SETTINGS if flag in raised or flag in SET_AT_FIRST}
+    return Modes(notation, min(digits, DIGITS - 1), angle, flags, common.switches({"USER": USER_MODE in raised}))
 
 
 def _load_unused(dump: Dump, end: int) -> dict[str, Any]:
     """The parts of memory that rpnkit does not interpret, kept so that they can be written back."""
-    low = [dump.word(address) for address in range(_BOTTOM, end)]
+    low = [dump.word(address) for address in range(BOTTOM, end)]
     while low and low[-1] == BLANK:
         low.pop()
     keys = next((n for n, word in enumerate(low) if word[0] != dump_programs.ASSIGNMENT), len(low))
@@ -127,7 +125,7 @@ def _load_unused(dump: Dump, end: int) -> dict[str, Any]:
     return {
         dump_programs.KEY_ASSIGNMENTS: tuple(low[:keys]),
         _BUFFERS: tuple(low[keys:]),
-        _EXTENDED: {at: word for at, word in ram.items() if at > _SHIFTED_AT and not _BOTTOM <= at < _TOP},
+        _EXTENDED: {at: word for at, word in ram.items() if at > _SHIFTED_AT and not BOTTOM <= at < TOP},
     }
 
 
@@ -136,14 +134,14 @@ def _low_registers(extras: Mapping[str, Any]) -> list[bytes]:
 
 
 def _room(image: Image, machine: Machine) -> int:
-    length = machine.bytes_in(image.program.instructions) + _END_BYTES
-    return _TOP - _BOTTOM - len(_low_registers(image.extras)) + -length // WORD_BYTES
+    length = machine.bytes_in(image.program.instructions) + END_BYTES
+    return TOP - BOTTOM - len(_low_registers(image.extras)) + -length // WORD_BYTES
 
 
 def _store(image: Image, machine: Machine) -> Dump:
     assert image.modes.size is not None
-    r00, low = _TOP - image.modes.size, _low_registers(image.extras)
-    data = _program_bytes(machine.code.encode(image.program.instructions), WORD_BYTES * (r00 - _BOTTOM - len(low)))
+    r00, low = TOP - image.modes.size, _low_registers(image.extras)
+    data = _program_bytes(machine.code.encode(image.program.instructions), WORD_BYTES * (r00 - BOTTOM - len(low)))
     end = r00 - len(data) // WORD_BYTES
     starts = [start for start, _ in framing.cut(data)]
     line = image.line if image.line <= len(starts) else 0
@@ -152,13 +150,13 @@ def _store(image: Image, machine: Machine) -> Dump:
     unshifted, shifted = dump_programs.key_maps(image)
     words: dict[Location, bytes] = {
         **image.extras.get(_EXTENDED, {}),
-        **dict(enumerate(low, _BOTTOM)),
+        **dict(enumerate(low, BOTTOM)),
         **common.store_registers(image, _places(r00)),
         **{address: pack(image.registers[name]) for name, address in _ALPHA.items() if name in image.registers},
         **_program_memory(r00, end).write(data),
         _UNSHIFTED_AT: _KEYS.build({"assigned": unshifted, "line": 0}),
         _POINTER_AT: _POINTER.build({"byte": byte, "register": r00 + register}),
-        _PARTITION_AT: _PARTITION.build({"sums": sums, "mark": _MARK, "r00": r00, "end": end}),
+        _PARTITION_AT: _PARTITION.build({"sums": sums, "mark": COLD_START, "r00": r00, "end": end}),
         _FLAGS_AT: _store_modes(image.modes, machine),
         _SHIFTED_AT: _KEYS.build({"assigned": shifted, "line": _UNCOUNTED if line else 0}),
     }
@@ -169,27 +167,26 @@ def _store(image: Image, machine: Machine) -> Dump:
 def _program_bytes(programs: bytes, space: int) -> bytes:
     """Whole registers, ending in the permanent .END. The last program has an END of its own if there is space."""
     data = framing.unlink(programs)
-    if data and len(closed := framing.close(data)) + _END_BYTES <= space:
+    if data and len(closed := framing.close(data)) + END_BYTES <= space:
         data = closed
-    return framing.link(data + bytes(-(len(data) + _END_BYTES) % WORD_BYTES) + framing.end_line(_PERMANENT))
+    return framing.link(data + bytes(-(len(data) + END_BYTES) % WORD_BYTES) + framing.end_line(_PERMANENT))
 
 
 def _store_modes(modes: Modes, machine: Machine) -> bytes:
-    notation, places = common.settled(modes, machine)
-    states = {**dict.fromkeys(_SET_AT_FIRST, True), _USER_FLAG: "USER" in modes.switches, **modes.flags}
-    flags = [states.get(flag, False) for flag in range(36)]
-    fields = {"digits": places, "notation": _NOTATIONS[notation], "angle": _ANGLES[modes.angle or "DEG"]}
-    return bytes(_FLAGS.build({"flags": flags, **fields}))
+    states = {**dict.fromkeys(SET_AT_FIRST, True), USER_MODE: "USER" in modes.switches, **modes.flags}
+    raised = {flag for flag in _SETTINGS if states.get(flag)}
+    raised |= flags_for(*common.settled(modes, machine), modes.angle or "DEG")
+    return to_bits(raised, ALL_FLAGS).to_bytes(WORD_BYTES)
 
 
 LAYOUT = Layout(
     _holds,
     _load,
     _store,
-    ram=(*range(0x010), *range(0x0C0, 0x200)),
+    ram=(*range(0x010), *range(BOTTOM, TOP)),
     lcd="Coconut LCD",
     room=_room,
     insert=dump_programs.insert,
-    cleared={SUMS: _USUAL_SUMS},
+    cleared={SUMS: USUAL_SUMS},
     fleeting_flags=range(12, 26),
 )

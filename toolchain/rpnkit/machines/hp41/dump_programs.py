@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import chain
 
 from rpnkit.diagnostics import Report, failure
-from rpnkit.ops import OPS, Kind, Shape
+from rpnkit.machines.hp41.codec import END, is_global_label
 from rpnkit.program import Image, Instruction, Program
 from rpnkit.target.machine import Machine
 
@@ -72,10 +72,10 @@ def _split(instructions: Sequence[Instruction]) -> list[Lines]:
     programs: list[Lines] = [[]]
     for instruction in instructions:
         programs[-1].append(instruction)
-        if instruction.op.shape is Shape.END:
+        if instruction == END:
             programs.append([])
     if unfinished := programs.pop():
-        programs.append([*unfinished, Instruction(OPS["END"])])
+        programs.append([*unfinished, END])
     return programs
 
 
@@ -84,8 +84,7 @@ def _among(lines: Lines, programs: list[Lines]) -> bool:
 
 
 def _global_name(line: Instruction) -> str:
-    operand = line.operand
-    return str(operand.value) if operand and operand.kind is Kind.GLOBAL and line.op.shape is Shape.LABEL else ""
+    return str(line.operand.value) if line.operand and is_global_label(line) else ""
 
 
 def _labels(lines: Iterable[Instruction]) -> dict[str, Instruction]:
@@ -94,4 +93,4 @@ def _labels(lines: Iterable[Instruction]) -> dict[str, Instruction]:
 
 def _keys_in_use(image: Image, lines: Iterable[Instruction]) -> set[int]:
     functions = {key for word in image.extras.get(KEY_ASSIGNMENTS, ()) for key in word[3::3]}
-    return (functions | {line.op.assigned_key for line in lines if line.op.shape is Shape.LABEL}) - {0}
+    return (functions | {line.op.assigned_key for line in lines}) - {0}

@@ -4,13 +4,14 @@ from functools import cached_property
 
 from rpnkit.engine.key_names import KeyNames
 from rpnkit.machines.hp41 import names, table
+from rpnkit.machines.hp41.codec import END, is_global_label
+from rpnkit.machines.hp41.layout import LONGEST_NAME
 from rpnkit.machines.hp41.text import TEXT_MARK, from_glyphs
 from rpnkit.ops import OPS, Kind, Shape
 from rpnkit.program import Instruction, Operand, Program
 from rpnkit.target.keys import keys_of_number_line
 
 _SHIFT = "SHIFT"
-_LONGEST_NAME = 7
 _KEYABLE = {Kind.REGISTER: 100, Kind.LABEL: 100, Kind.FLAG: 56, Kind.DIGITS: 10}  # how many numbers a prompt takes
 
 
@@ -49,9 +50,9 @@ class Hp41KeyNames(KeyNames):
     def to_the_top(self, program: Program) -> str:
         """RTN stays in the current program, so the first one is found by a global label if it has one."""
         for line in program.instructions:
-            if line.op.shape is Shape.END:
+            if line == END:
                 break
-            if line.op.shape is Shape.LABEL and line.operand and line.operand.kind is Kind.GLOBAL:
+            if is_global_label(line):
                 return self.sequence([Instruction(OPS["GTO"], line.operand), Instruction(OPS["RTN"])])
         return super().to_the_top(program)
 
@@ -77,7 +78,7 @@ class Hp41KeyNames(KeyNames):
         kind, value, indirect = operand
         if kind is Kind.GLOBAL:
             name = str(value)
-            fits = len(name) <= _LONGEST_NAME and name not in self.machine.label_keys and not set(name) & set(".,:")
+            fits = len(name) <= LONGEST_NAME and name not in self.machine.label_keys and not set(name) & set(".,:")
             return f'"{text}"' if fits and (text := self._spelt(name)) else None
         if indirect:
             register = self._operand(Operand(Kind.REGISTER, value))
@@ -100,24 +101,21 @@ class Hp41KeyNames(KeyNames):
     @cached_property
     def _own_keys(self) -> dict[str, str]:
         """By mnemonic, the functions that are printed on the keyboard."""
-        functions = ((names.function_named(legend), legend) for legend in (*self.keys, *self._shifted.values()))
+        functions = ((names.function_named(legend), legend) for legend in (*self.keys, *self._shifts))
         on_keys = {function.mnemonic: self._with_shift(legend) for function, legend in functions if function}
         return on_keys | {f"ST{sign}": f"STO {self.printed(sign)}" for sign in "+-*/"}
 
     @cached_property
     def _label_keys(self) -> dict[str, str]:
         """The legend of the key that each label shares."""
-        capitals = {letter: key for key, letter in self.face.legends["ALPHA"].items()}
-        small = {letter: self._shifted.get(key, key) for key, letter in self.face.legends["SHIFT ALPHA"].items()}
+        layers = self.face.legends
+        capitals = {letter: key for key, letter in layers["ALPHA"].items()}
+        small = {letter: layers[_SHIFT][key] for key, letter in layers["SHIFT ALPHA"].items()}
         return {label: self._with_shift((capitals | small)[label]) for label in self.machine.label_keys}
 
     @cached_property
-    def _shifted(self) -> dict[str, str]:
-        return dict(self.face.legends[_SHIFT])
-
-    @cached_property
     def _shifts(self) -> dict[str, str]:
-        return dict.fromkeys(self._shifted.values(), _SHIFT)
+        return dict.fromkeys(self.face.legends[_SHIFT].values(), _SHIFT)
 
 
 KEY_NAMES = Hp41KeyNames

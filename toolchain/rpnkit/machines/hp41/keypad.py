@@ -8,7 +8,7 @@ from rpnkit.engine.keypad import DIGITS, Keypad, Keys
 from rpnkit.machines.hp41 import codec
 from rpnkit.machines.hp41.engine import Hp41
 from rpnkit.machines.hp41.engine.keyboard import assigned_to, meaning
-from rpnkit.machines.hp41.prompts import Prompt, prompt_for
+from rpnkit.machines.hp41.prompts import PROMPTS, Prompt, Wants
 from rpnkit.machines.hp41.text import from_glyphs, glyphs
 from rpnkit.ops import OPS, Kind
 from rpnkit.program import Instruction, Operand
@@ -37,13 +37,13 @@ class Hp41Pad(Keypad):
         prompt, layer = self._prompt, self.layer
         if self.engine.state.off and key != "ON":
             return []
-        if key == _SHIFT and (not prompt or prompt.takes_shift):
+        if key == _SHIFT and (not prompt or prompt.wants in (Wants.NAME, Wants.KEY)):  # or else it means IND
             self._shifted = not self._shifted
             return []
         keycode = self._keycodes.get(key, 0) * (-1 if self._shifted else 1)
         self._shifted &= key == _USER and not prompt
         if prompt and key != "ON":
-            return self._answer(prompt, key, self.layers[layer if prompt.is_spelling else _ALPHA].get(key, ""), keycode)
+            return self._answer(prompt, key, self.layers[layer if _ALPHA in layer else _ALPHA].get(key, ""), keycode)
         self._prompt = None
         if key in self._toggles:
             return self._function(key)
@@ -51,7 +51,7 @@ class Hp41Pad(Keypad):
 
     @property
     def layer(self) -> str:
-        spells = self._prompt.is_spelling if self._prompt else _ALPHA in self.engine.annunciators
+        spells = self._prompt.wants is Wants.NAME if self._prompt else _ALPHA in self.engine.annunciators
         return " ".join([_SHIFT] * self._shifted + [_ALPHA] * spells)
 
     @property
@@ -68,7 +68,7 @@ class Hp41Pad(Keypad):
             if character == "Escape" and self._prompt:
                 return ("BSP",) * (len(self._prompt.text) + 1)
             return self._spelling(_WHILE_SPELLING.get(character, character.upper()))
-        if self._prompt and self._prompt.wants_the_stack and character.upper() in tuple("XYZTL"):
+        if self._prompt and self._prompt.wants is Wants.STACK and character.upper() in tuple("XYZTL"):
             return self._spelling(character.upper())
         if not (character.isupper() and character in self.machine.label_keys):
             return ("BSP",) if character == "Escape" and self._prompt else super()._typed(character)
@@ -100,13 +100,13 @@ class Hp41Pad(Keypad):
         return self._function(self.layers[layer][key] if layer else key)
 
     def _function(self, legend: str) -> list[Instruction]:
-        if prompt := prompt_for(legend):
+        if prompt := PROMPTS.get(legend):
             return self._ask(prompt)
         return keystrokes(legend, self.machine) or []
 
     def _line_of(self, prompt: Prompt) -> str:
         is_line = self.engine.programming and prompt.is_programmable
-        shown = prompt.shown[:-1] + "-_" if prompt.wants_a_key and self._shifted else prompt.shown
+        shown = prompt.shown[:-1] + "-_" if prompt.wants is Wants.KEY and self._shifted else prompt.shown
         return f"{self._cpu.line_number + 1:02} " * is_line + shown
 
     def _ask(self, prompt: Prompt) -> list[Instruction]:
@@ -117,14 +117,14 @@ class Hp41Pad(Keypad):
     def _execute(self, name: str) -> list[Instruction]:
         """A program of that name comes before a function, and a function may want an operand."""
         label = Operand(Kind.GLOBAL, name)
-        prompt = None if label in self._cpu.main.labels else prompt_for(glyphs(name))
+        prompt = None if label in self._cpu.main.labels else PROMPTS.get(glyphs(name))
         return self._ask(prompt) if prompt else [meaning(self._cpu, Instruction(OPS["GSB"], label))]
 
     def _answer(self, prompt: Prompt, key: str, letter: str, keycode: int) -> list[Instruction]:
         self._prompt = answered = prompt.after(key, letter, keycode)
         if not answered:
             return []
-        if not answered.is_whole:
+        if answered.wants is not Wants.NOTHING:
             self._scrolled = max(self._scrolled, len(self._line_of(answered).replace(".", "")) - self.face.cells)
             return []
         self._prompt = None

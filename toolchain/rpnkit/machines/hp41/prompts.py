@@ -5,17 +5,19 @@ from typing import NamedTuple
 
 from rpnkit.engine.keypad import DIGITS
 from rpnkit.machines.hp41 import MACHINE, table
+from rpnkit.machines.hp41.layout import LONGEST_NAME
 from rpnkit.machines.hp41.text import from_glyphs, glyphs, quote
 from rpnkit.ops import OPS, Kind
 from rpnkit.program import Instruction, Operand
 
 _ASSIGN = "ASN"
 _GO_TO_LINE = "GTO ."
-_LONGEST_NAME = 7
 _NUMBERED_KEYS = tuple("ABCDEFGHIJ")  # the top two rows stand for 01 to 10
 
 
-class _Wants(Enum):
+class Wants(Enum):
+    """What the next key is taken for."""
+
     DIGITS = auto()
     STACK = auto()
     NAME = auto()
@@ -27,40 +29,19 @@ class Prompt(NamedTuple):
     function: str  # as the display shows it
     kind: Kind
     width: int  # in digits
-    wants: _Wants = _Wants.DIGITS
+    wants: Wants = Wants.DIGITS
     indirect: bool = False
     text: str = ""  # the operand so far
     is_name: bool = False
     key: str = ""  # the keycode that ASN was given, after a space
 
     @property
-    def is_spelling(self) -> bool:
-        return self.wants is _Wants.NAME
-
-    @property
-    def wants_a_key(self) -> bool:
-        return self.wants is _Wants.KEY
-
-    @property
-    def wants_the_stack(self) -> bool:
-        return self.wants is _Wants.STACK
-
-    @property
     def takes_a_name(self) -> bool:
-        return self.kind in (Kind.LABEL, Kind.LINE) and self.wants is _Wants.DIGITS and not (self.indirect or self.text)
+        return self.kind in (Kind.LABEL, Kind.LINE) and self.wants is Wants.DIGITS and not (self.indirect or self.text)
 
     @property
     def is_programmable(self) -> bool:
         return self.function not in (_GO_TO_LINE, *table.UNPROGRAMMABLE)
-
-    @property
-    def takes_shift(self) -> bool:
-        """Whether the shift key selects a shifted key here. Otherwise it means IND."""
-        return self.is_spelling or self.wants_a_key
-
-    @property
-    def is_whole(self) -> bool:
-        return self.wants is _Wants.NOTHING
 
     @property
     def is_global(self) -> bool:
@@ -78,23 +59,25 @@ class Prompt(NamedTuple):
 
     @property
     def shown(self) -> str:
-        if self.wants is _Wants.DIGITS:
+        if self.wants is Wants.DIGITS:
             return self._head + self.text.ljust(max(self._width, 1), "_")
-        return self._head + "ST " * (self.wants is _Wants.STACK) + glyphs(self.text) + " " * self.wants_a_key + "_"
+        return (
+            self._head + "ST " * (self.wants is Wants.STACK) + glyphs(self.text) + " " * (self.wants is Wants.KEY) + "_"
+        )
 
     def after(self, key: str, letter: str, keycode: int) -> "Prompt | None":
         """The prompt after one more key, whose ALPHA legend is `letter`. None if the key cancels the function."""
-        if self.wants_a_key and keycode:
-            return self._replace(key=f" {keycode}", wants=_Wants.NOTHING)
+        if self.wants is Wants.KEY and keycode:
+            return self._replace(key=f" {keycode}", wants=Wants.NOTHING)
         if key == "BSP":
             return self._rubbed_out()
-        if self.is_spelling:
+        if self.wants is Wants.NAME:
             return self._spelt(key, letter)
-        if self.wants is _Wants.STACK:
-            return self._replace(text=letter, wants=_Wants.NOTHING) if letter in tuple("XYZTL") else self
-        if self.wants is _Wants.DIGITS and key in DIGITS and self._width:
+        if self.wants is Wants.STACK:
+            return self._replace(text=letter, wants=Wants.NOTHING) if letter in tuple("XYZTL") else self
+        if self.wants is Wants.DIGITS and key in DIGITS and self._width:
             return self._with_digits(self.text + key)
-        return self if self.text or self.wants_a_key else self._begun(key, letter)
+        return self if self.text or self.wants is Wants.KEY else self._begun(key, letter)
 
     @property
     def _head(self) -> str:
@@ -105,37 +88,37 @@ class Prompt(NamedTuple):
         return 2 if self.indirect else self.width
 
     def _with_digits(self, digits: str) -> "Prompt":
-        return self._replace(text=digits, wants=_Wants.NOTHING if len(digits) == self._width else _Wants.DIGITS)
+        return self._replace(text=digits, wants=Wants.NOTHING if len(digits) == self._width else Wants.DIGITS)
 
     def _begun(self, key: str, letter: str) -> "Prompt":
         """The first key of the operand, if it is no digit."""
         if letter in _NUMBERED_KEYS and self._width:
             return self._with_digits(f"{_NUMBERED_KEYS.index(letter) + 1:03}"[-self._width :])
         if key == "." and (self.indirect or self.kind is Kind.REGISTER):
-            return self._replace(wants=_Wants.STACK)
+            return self._replace(wants=Wants.STACK)
         if self.indirect:
             return self
         if key == "SHIFT" and self.width in (1, 2) and self.function != "LBL":
             return self._replace(indirect=True)
         if key == "ALPHA" and self.takes_a_name:
-            return self._replace(wants=_Wants.NAME, is_name=True)
+            return self._replace(wants=Wants.NAME, is_name=True)
         if key == "EEX" and self.width == 3:
             return self._replace(text="1", width=4)
         if key == "." and self.function in ("GTO", _GO_TO_LINE):
-            return _PROMPTS[_GO_TO_LINE] if self.function == "GTO" else self._replace(text=key, wants=_Wants.NOTHING)
-        return _PROMPTS[f"ST{key}"] if self.function == "STO" and key in tuple("+-*/") else self
+            return PROMPTS[_GO_TO_LINE] if self.function == "GTO" else self._replace(text=key, wants=Wants.NOTHING)
+        return PROMPTS[f"ST{key}"] if self.function == "STO" and key in tuple("+-*/") else self
 
     def _spelt(self, key: str, letter: str) -> "Prompt":
         if key == "ALPHA" and self.function == _ASSIGN:
-            return self._replace(wants=_Wants.KEY)
+            return self._replace(wants=Wants.KEY)
         if key == "ALPHA" and (self.text or not self.width):
-            return self._replace(wants=_Wants.NOTHING)
-        has_room = len(letter) == 1 and letter not in ".,:⊢" and len(self.text) < _LONGEST_NAME
+            return self._replace(wants=Wants.NOTHING)
+        has_room = len(letter) == 1 and letter not in ".,:⊢" and len(self.text) < LONGEST_NAME
         return self._replace(text=self.text + from_glyphs(letter)) if has_room else self
 
     def _rubbed_out(self) -> "Prompt | None":
         if self.width == 4 and self.text == "1":
-            return _PROMPTS[self.function]
+            return PROMPTS[self.function]
         return self._replace(text=self.text[:-1]) if self.text else None
 
 
@@ -145,13 +128,9 @@ _COMMANDS = (
     Prompt(_GO_TO_LINE, Kind.LINE, 3),
 )
 _WIDTHS = {Kind.REGISTER: 2, Kind.FLAG: 2, Kind.LABEL: 2, Kind.DIGITS: 1}
-_PROMPTS = {prompt.function: prompt for prompt in _COMMANDS} | {
+# By the name that the display shows.
+PROMPTS = {prompt.function: prompt for prompt in _COMMANDS} | {
     function.shown: Prompt(function.shown, kind, _WIDTHS[kind])
     for function in table.FUNCTIONS
     if (kind := function.op.operand) in _WIDTHS and kind
 }
-
-
-def prompt_for(function: str) -> Prompt | None:
-    """The prompt of a function, named as the display shows it. None if it takes no operand."""
-    return _PROMPTS.get(function)

@@ -8,7 +8,7 @@ from rpnkit.machines.hp41.text import glyphs
 from rpnkit.ops import OPS, Kind, Op, OpTable, each
 from rpnkit.target.keycodes import read_table
 
-MAINFRAME, PRINTER = "mainframe", "82143A printer"
+MAINFRAME, PRINTER, CARD_READER = "mainframe", "82143A printer", "82104A card reader"
 XROM = range(0xA0, 0xA8)
 
 # A row's `op` names a shared op. Where it is empty, the function is the HP-41's own and goes by its mnemonic.
@@ -41,6 +41,7 @@ FUNCTIONS = (
     Function("W", W, "W", b""),
 )
 BY_CODE = {function.code: function for function in FUNCTIONS if function.code}
+_BY_SHOWN = {function.shown: function for function in FUNCTIONS}
 _BY_OP = {function.op.name: function for function in FUNCTIONS}
 
 
@@ -52,8 +53,7 @@ def function_of(op: Op) -> Function | None:
 
 def function_called(name: str) -> Function | None:
     """The function with exactly this name, as XEQ looks it up."""
-    shown = glyphs(name)
-    return next((function for function in FUNCTIONS if function.shown == shown), None)
+    return _BY_SHOWN.get(glyphs(name))
 
 
 @cache

@@ -1,28 +1,29 @@
 """The HP-41's engine: its keyboard modes, its handling of errors, and the modules that are plugged in."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from decimal import Decimal
 from importlib import import_module
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING
 
 from rpnkit.engine.base import MODULE_POSITIONS
-from rpnkit.engine.shapes import Handler, operand_of
-from rpnkit.engine.stepper import OpPlan, Stepper
+from rpnkit.engine.stepper import OpPlan
 from rpnkit.machines.hp41 import table
-from rpnkit.machines.hp41.engine import catalogues, editing, flags, keyboard, mainframe, ports, printer, words
+from rpnkit.machines.hp41.engine import catalogues, editing, keyboard, ports, printer, status, words
 from rpnkit.machines.hp41.engine.processor import Hp41Processor
 from rpnkit.machines.hp41.engine.rom import program_of
-from rpnkit.machines.hp41.engine.state import (
+from rpnkit.machines.hp41.engine.state import Hp41State
+from rpnkit.machines.hp41.flags import (
     ALPHA_MODE,
+    FIX_THEN_ENG,
     IGNORE_ERROR,
     MESSAGE_UP,
+    MODES,
     PRINTER_ENABLED,
     USER_MODE,
-    USUAL_SUMS,
-    Hp41State,
 )
+from rpnkit.machines.hp41.layout import SUMS, USUAL_SUMS
 from rpnkit.machines.hp41.text import quote
-from rpnkit.numeric.words import ZERO, pack
+from rpnkit.numeric.words import Value
 from rpnkit.ops import Op, Shape
 from rpnkit.program import Address, Image, Instruction, Modes, Module, Program, registers_spanned
 from rpnkit.target.behaviour import Fault
@@ -30,28 +31,21 @@ from rpnkit.target.behaviour import Fault
 if TYPE_CHECKING:
     from datetime import datetime
 
-# What is plugged in -> our tables of its operations, imported when a program first needs one.
-_MODULES = {
+# A module of the HP-41 -> ours with its handlers, which are imported when a program first needs one.
+_HANDLED_IN = {
+    table.MAINFRAME: ("mainframe",),
     "CX extended functions": ("extended", "files", "text_files", "program_files"),
     "CX time": ("dates", "timekeeping"),
-    "82104A card reader": ("card_reader",),
+    table.CARD_READER: ("card_reader",),
     table.PRINTER: ("printer",),
 }
-_SUMS = "SREG"  # in `Image.extras`
 _ANNUNCIATED_FLAGS = range(5)
+_PLAIN_FOR_NUMBERS = ("X=Y?", "X!=Y?", "X=0?", "X!=0?", "SIGN")  # their own handlers are for other words
 _LASTING_FLAGS = (*range(45), ALPHA_MODE)
 
 
 class Hp41(Hp41Processor):
     has_clock = True
-    operations: ClassVar[Mapping[str, Handler]] = {
-        **Stepper.operations,
-        **mainframe.OPERATIONS,
-        **keyboard.OPERATIONS,
-        **editing.OPERATIONS,
-        "ADV": printer.advance,
-        "CAT": catalogues.begin,
-    }
 
     # Loading
 
@@ -62,7 +56,7 @@ class Hp41(Hp41Processor):
             image = image._replace(modes=image.modes._replace(size=max(self.size, needed)))
         self.turn_to(0)
         super().load(image)
-        self.state.sums_at = image.extras.get(_SUMS, USUAL_SUMS)
+        self.state.sums_at = image.extras.get(SUMS, USUAL_SUMS)
         self.state.typing = self.state.at_top = False
         self.state.nulls, self.state.catalogue = [], None
 
@@ -82,21 +76,22 @@ class Hp41(Hp41Processor):
         timekeeping.fix(self, moment)
 
     def apply_modes(self, modes: Modes) -> None:
-        given = {**modes.flags, **dict.fromkeys([USER_MODE] * ("USER" in modes.switches), True)}
+        given = {**modes.flags, USER_MODE: True} if "USER" in modes.switches else modes.flags
         super().apply_modes(modes._replace(flags={}, switches=frozenset()))
-        flags.restore(self.state, {number for number, on in given.items() if on}, given)
+        self.state.restore_flags({number for number, on in given.items() if on}, given)
 
     def image(self) -> Image:
-        image, raised = super().image(), flags.raised(self.state)
-        is_synthetic = self.state.notation == flags.FIX_THEN_ENG  # which only the flags themselves can say
+        image, raised = super().image(), self.state.raised
+        is_synthetic = self.state.notation == FIX_THEN_ENG  # which only the flags themselves can say
+        flags = {number: number in raised for number in _LASTING_FLAGS if is_synthetic or number not in MODES}
+        if self.has_printer and flags[PRINTER_ENABLED]:  # the printer has set it, and is no part of an image
+            del flags[PRINTER_ENABLED]
         modes = image.modes._replace(
             notation="FIX" if is_synthetic else self.state.notation,
-            flags={number: number in raised for number in _LASTING_FLAGS if is_synthetic or number not in flags.MODES},
+            flags=flags,
             switches=frozenset({"USER"} if USER_MODE in raised else ()),
         )
-        if self.has_printer and PRINTER_ENABLED in raised:  # the printer has set it, and is no part of an image
-            modes = modes._replace(flags={at: on for at, on in modes.flags.items() if at != PRINTER_ENABLED})
-        extras = {} if self.state.sums_at == USUAL_SUMS else {_SUMS: self.state.sums_at}
+        extras = {} if self.state.sums_at == USUAL_SUMS else {SUMS: self.state.sums_at}
         line = image.line if image.line <= len(self.program.instructions) and not self.state.module else 0
         return image._replace(modes=modes, line=line, extras=extras)
 
@@ -142,21 +137,34 @@ class Hp41(Hp41Processor):
     def is_ordinary(self) -> bool:
         return not self.state.catalogue
 
+    def is_plain(self, instruction: Instruction) -> bool:
+        return instruction.op.name in _PLAIN_FOR_NUMBERS or super().is_plain(instruction)
+
     def plan(self, op: Op) -> OpPlan:
-        plan, function = super().plan(op), table.function_of(op)
-        if not function or function.module == table.MAINFRAME:
-            return plan
-        if (place := ports.numbered(self, function)) and not ports.is_own(place.entry):
-            return plan._replace(handler=lambda cpu, line: ports.call(self, place))
-        is_there = function.module in _MODULES and (function.module != table.PRINTER or self.has_printer)
-        if not place and (ports.holder(self, function) or not is_there):
-            return plan._replace(handler=ports.missing)
-        tables = (import_module(f"{__package__}.{name}").OPERATIONS for name in _MODULES[function.module])
-        return plan._replace(handler=next((found[op.name] for found in tables if op.name in found), plan.handler))
+        function = table.function_of(op)
+        for name in _HANDLED_IN.get(function.module if function else table.MAINFRAME, ()):
+            import_module(f"{__package__}.{name}")
+        plan = super().plan(op)
+        return plan._replace(handler=(function and ports.handler_for(self, function)) or plan.handler)
+
+    def read(self, address: Address) -> Value:
+        value = self.state.registers.get(address)
+        if value is None:
+            return status.read(self, str(address)) if address in status.NAMES else super().read(address)
+        if isinstance(value, bytes) and isinstance(address, int):
+            value = self.state.registers[address] = words.normalised(value)
+        return value
+
+    def write(self, address: Address, value: Value) -> None:
+        if address in status.NAMES:
+            status.write(self, str(address), value)
+        else:
+            super().write(address, value)
 
     def fail(self, reason: Fault | str, instruction: Instruction) -> None:
         state = self.state
-        if self._recovers(reason, instruction):
+        is_jump = instruction.op.shape in (Shape.CALL, Shape.JUMP)
+        if reason is Fault.NO_LABEL and is_jump and ports.reaches(self, instruction):
             return
         if IGNORE_ERROR in state.flags:
             state.flags.remove(IGNORE_ERROR)
@@ -165,50 +173,6 @@ class Hp41(Hp41Processor):
             super().fail(reason, instruction)
             if self.failed_position is not None:
                 self.failed_position += state.module * MODULE_POSITIONS
-
-    def _recovers(self, reason: Fault | str, instruction: Instruction) -> bool:
-        """Try what else the HP-41 accepts where a shared handler, which knows only numbers and labels, failed."""
-        if reason is Fault.NO_LABEL and instruction.op.shape in (Shape.CALL, Shape.JUMP):
-            return self._reaches_further(instruction)
-        if reason is not Fault.NOT_A_NUMBER or self.takes_odd_words:
-            return False
-        if self._takes_words_whole(instruction.op.name):
-            self.state.lift = True
-            return True
-        self.takes_odd_words = True
-        try:
-            self.attempt(instruction)
-        finally:
-            self.takes_odd_words = False
-        return True
-
-    def _reaches_further(self, jump: Instruction) -> bool:
-        """GTO or XEQ of a name that the present memory lacks. Only XEQ takes a function, and only a module's."""
-        name, is_call = self.global_name(operand_of(jump)), jump.op.shape is Shape.CALL
-        match ports.look_up(self, name) if name else None:
-            case ports.PluggedEntry() as place if is_call:
-                ports.call(self, place)
-            case ports.PluggedEntry(module, entry) if entry.line:
-                self.enter(module, entry.line)
-            case table.Function() as function if is_call and function.module != table.MAINFRAME:
-                self.attempt(Instruction(function.op))
-                return True
-            case _:
-                return False
-        self.state.lift = True
-        return True
-
-    def _takes_words_whole(self, name: str) -> bool:
-        x, y = self.state.x, self.state.y
-        if name in ("X=Y?", "X!=Y?"):
-            self.decide((pack(x) == pack(y)) == (name == "X=Y?"))
-        elif name in ("X=0?", "X!=0?") and words.has_sign(pack(x)):
-            self.decide(name == "X!=0?")
-        elif name == "SIGN" and words.text_in(x) is not None:
-            self.replace_x(ZERO)
-        else:
-            return False
-        return True
 
     # Looking on
 
@@ -263,7 +227,7 @@ class Hp41(Hp41Processor):
         if name == "TAPE":
             return "\n".join(self.tape)
         if name == "FLAGS":
-            return " ".join(f"{number:02}" for number in sorted(flags.raised(self.state) & {*_LASTING_FLAGS}))
+            return " ".join(f"{number:02}" for number in sorted(self.state.raised & {*_LASTING_FLAGS}))
         return Decimal(self.size) if name == "SIZE" else super().peek(name)
 
     def peek_register(self, address: Address) -> Decimal | str:

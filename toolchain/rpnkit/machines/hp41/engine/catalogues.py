@@ -1,21 +1,22 @@
 """CAT: a list that goes by in the display like a running program. R/S stops it; SST and BST then step through it."""
 
-from rpnkit.engine.shapes import operand_of
 from rpnkit.engine.state import Failure
 from rpnkit.machines.hp41 import table
+from rpnkit.machines.hp41.codec import END, is_global_label
 from rpnkit.machines.hp41.engine import editing
-from rpnkit.machines.hp41.engine.processor import Hp41Processor as Cpu
+from rpnkit.machines.hp41.engine.processor import Cpu, handles
 from rpnkit.machines.hp41.engine.state import Catalogue
 from rpnkit.machines.hp41.table import HP41_OPS
 from rpnkit.machines.hp41.text import TEXT_MARK, glyphs
-from rpnkit.ops import Kind, Shape
-from rpnkit.program import Instruction
+from rpnkit.ops import Shape
+from rpnkit.program import Instruction, Operand
 
 _PROGRAMS, _MODULES, _FILES, _ALARMS, _KEYS = 1, 2, 4, 5, 6  # any other number lists the built-in functions
 
 
-def begin(cpu: Cpu, instruction: Instruction) -> None:
-    number = cpu.index(operand_of(instruction))
+@handles("CAT")
+def begin(cpu: Cpu, operand: Operand) -> None:
+    number = cpu.index(operand)
     if number == _PROGRAMS and cpu.state.module:
         cpu.enter(0, 1)
     if number == _FILES:
@@ -55,7 +56,8 @@ def takes(cpu: Cpu, catalogue: Catalogue, key: Instruction) -> bool:
 def _entries(cpu: Cpu, number: int) -> list[tuple[str, int]]:
     """Each as it is shown, with its line if it has one."""
     if number == _PROGRAMS:
-        return [(_program_entry(cpu, at), at) for at, line in enumerate(cpu.lines) if _is_listed(line)]
+        listed = (at for at, line in enumerate(cpu.lines) if line == END or is_global_label(line))
+        return [(_program_entry(cpu, at), at) for at in listed]
     if number == _KEYS:
         assigned = sorted(cpu.state.assignments.items(), key=lambda pair: (abs(pair[0]), pair[0] < 0))
         names = [f"{glyphs(name):9}{keycode:3}" for keycode, name in assigned if name]
@@ -66,11 +68,6 @@ def _entries(cpu: Cpu, number: int) -> list[tuple[str, int]]:
         built_in = [each.shown for each in table.FUNCTIONS if each.module == table.MAINFRAME and each.op != table.W]
         names = sorted([*built_in, *table.UNPROGRAMMABLE], key=lambda name: name.replace("Σ", "SIG"))
     return [(name, 0) for name in names if number != _ALARMS]
-
-
-def _is_listed(line: Instruction) -> bool:
-    is_global = line.operand is not None and line.operand.kind is Kind.GLOBAL
-    return line.op.shape is Shape.END or (line.op.shape is Shape.LABEL and is_global)
 
 
 def _program_entry(cpu: Cpu, at: int) -> str:

@@ -1,15 +1,11 @@
 """The time functions that need no clock: calendar arithmetic, and dates and times as text."""
 
-from collections.abc import Mapping
 from datetime import date
 from decimal import Decimal
 
-from rpnkit.engine.shapes import Handler
 from rpnkit.engine.state import Failure
-from rpnkit.machines.hp41.engine.processor import Hp41Processor as Cpu
-from rpnkit.machines.hp41.engine.state import DAY_FIRST
-from rpnkit.machines.hp41.table import HP41_OPS
-from rpnkit.program import Instruction
+from rpnkit.machines.hp41.engine.processor import Cpu, handles
+from rpnkit.machines.hp41.flags import DAY_FIRST
 from rpnkit.target.behaviour import Fault
 
 _CALENDAR = range(date(1582, 10, 15).toordinal(), date(4320, 9, 10).toordinal() + 1)
@@ -32,7 +28,8 @@ def day_number(cpu: Cpu, register: str, complaint: Fault | str) -> int:
     return number
 
 
-def add_days(cpu: Cpu, instruction: Instruction) -> None:
+@handles("DATE+")
+def add_days(cpu: Cpu) -> None:
     state = cpu.state
     number = int(cpu.number(state.x)) + day_number(cpu, "Y", "DATA ERROR Y")
     if number not in _CALENDAR:
@@ -45,11 +42,13 @@ def as_number(cpu: Cpu, day: date) -> Decimal:
     return Decimal(f"{first}.{second:02}{day.year}")
 
 
-def days_between(cpu: Cpu, instruction: Instruction) -> None:
+@handles("DDAYS")
+def days_between(cpu: Cpu) -> None:
     cpu.drop(Decimal(day_number(cpu, "X", "DATA ERROR X") - day_number(cpu, "Y", "DATA ERROR Y")))
 
 
-def day_of_week(cpu: Cpu, instruction: Instruction) -> None:
+@handles("DOW")
+def day_of_week(cpu: Cpu) -> None:
     weekday = day_number(cpu, "X", Fault.DOMAIN) % len(WEEKDAYS)
     cpu.replace_x(Decimal(weekday))
     if not cpu.state.running:
@@ -61,51 +60,36 @@ def _parts_shown(cpu: Cpu) -> int:
     return min((cpu.state.digits + 1) // 2, 3)
 
 
-def append_date(cpu: Cpu, instruction: Instruction) -> None:
-    cpu.whole(cpu.state.x, 99)
-    first, second, year = cpu.fields(cpu.state.x, 2, 4)
+@handles("ADATE")
+def append_date(cpu: Cpu) -> None:
+    first, second, year = cpu.fields(cpu.state.x, 2, 4, most=99)
     shown = _parts_shown(cpu)
     parts = [f"{first:02}", f"{second:02}", f"{year:04}" if shown == 3 else f"{year % 100:02}"]
     cpu.append(("." if DAY_FIRST in cpu.state.flags else "/").join(parts[: shown + 1]))
 
 
-def append_time(cpu: Cpu, instruction: Instruction) -> None:
+@handles("ATIME", always_24=False)
+@handles("ATIME24", always_24=True)
+def append_time(cpu: Cpu, always_24: bool) -> None:
     """Append the time in X to ALPHA. A negative time is after noon."""
     state = cpu.state
-    cpu.whole(state.x, 99)
-    hours, *rest = cpu.fields(state.x, 2, 2, 2)
+    hours, *rest = cpu.fields(state.x, 2, 2, 2, most=99)
     if cpu.number(state.x) < 0 and 0 < hours < _NOON:
         hours += _NOON
     tail = "".join([f"{mark}{part:02}" for mark, part in zip("::.", rest, strict=True)][: _parts_shown(cpu)])
-    if state.clock_24 or instruction.op.name == "ATIME24" or hours >= 2 * _NOON:
+    if state.clock_24 or always_24 or hours >= 2 * _NOON:
         cpu.append(f"{hours:02}{tail}")
     else:
         cpu.append(f"{hours % _NOON or _NOON:2}{tail} {'AM' if hours < _NOON else 'PM'}")
 
 
-def set_clock(cpu: Cpu, instruction: Instruction) -> None:
-    cpu.state.clock_24 = instruction.op.name == "CLK24"
+@handles("CLK12", is_24=False)
+@handles("CLK24", is_24=True)
+def set_clock(cpu: Cpu, is_24: bool) -> None:
+    cpu.state.clock_24 = is_24
 
 
-def day_first(cpu: Cpu, instruction: Instruction) -> None:
-    cpu.state.flags.add(DAY_FIRST)
-
-
-def month_first(cpu: Cpu, instruction: Instruction) -> None:
-    cpu.state.flags.discard(DAY_FIRST)
-
-
-OPERATIONS: Mapping[str, Handler] = HP41_OPS.keyed(
-    {
-        "DATE+": add_days,
-        "DDAYS": days_between,
-        "DOW": day_of_week,
-        "ADATE": append_date,
-        "ATIME": append_time,
-        "ATIME24": append_time,
-        "CLK12": set_clock,
-        "CLK24": set_clock,
-        "DMY": day_first,
-        "MDY": month_first,
-    }
-)
+@handles("DMY", day_first=True)
+@handles("MDY", day_first=False)
+def set_date_order(cpu: Cpu, day_first: bool) -> None:
+    cpu.state.set_flag(DAY_FIRST, day_first)

@@ -4,25 +4,22 @@ A number or a text is a line from its first key on. That line stays open, and is
 """
 
 import re
-from collections.abc import Mapping
 
 from rpnkit.diagnostics import failure
-from rpnkit.engine.shapes import Handler, operand_of
+from rpnkit.engine.shapes import operand_of
 from rpnkit.engine.state import Failure
 from rpnkit.machines.hp41 import codec
-from rpnkit.machines.hp41.engine import free_bytes, keyboard, ports
-from rpnkit.machines.hp41.engine.processor import Hp41Processor as Cpu
+from rpnkit.machines.hp41.codec import END, LONGEST_TEXT
+from rpnkit.machines.hp41.engine import free_bytes, keyboard, ports, words
+from rpnkit.machines.hp41.engine.processor import Cpu, handles
 from rpnkit.machines.hp41.engine.rom import rom_of
-from rpnkit.machines.hp41.engine.state import ALPHA_MODE, DECIMAL_POINT
-from rpnkit.machines.hp41.table import HP41_OPS
+from rpnkit.machines.hp41.flags import ALPHA_MODE, DECIMAL_POINT
 from rpnkit.machines.hp41.text import APPEND, TEXT_MARK
 from rpnkit.numeric.entry import DIGITS, Entry
-from rpnkit.ops import OPS, Kind, Shape
+from rpnkit.ops import Kind, Shape
 from rpnkit.program import Instruction, Operand, Program
 from rpnkit.target.behaviour import Fault
 from rpnkit.target.program_memory import ProgramMemory
-
-_END = Instruction(OPS["END"])
 
 
 def press(cpu: Cpu, key: Instruction) -> None:
@@ -54,9 +51,9 @@ def display(cpu: Cpu) -> str:
     if entry := state.entry:
         has_room = len(entry.mantissa.replace(".", "")) < DIGITS if entry.exponent is None else len(entry.exponent) < 2
     else:
-        has_room = state.typing and len(_open_text(cpu)) < codec.LONGEST_TEXT
+        has_room = state.typing and len(_open_text(cpu)) < LONGEST_TEXT
     text = f"{cpu.line_number:02}{' ' * (not shown.startswith(TEXT_MARK))}{shown}{'_' * has_room}"
-    return text[-keyboard.CELLS :] if re.fullmatch(r"[^⊤]* IND \d\d", shown) else text  # other long lines scroll
+    return text[-words.CELLS :] if re.fullmatch(r"[^⊤]* IND \d\d", shown) else text  # other long lines scroll
 
 
 def line_display(cpu: Cpu, at: int) -> str:
@@ -67,22 +64,27 @@ def line_display(cpu: Cpu, at: int) -> str:
     return shown.replace(".", ",") if line.op.shape is Shape.NUMBER and DECIMAL_POINT not in cpu.state.flags else shown
 
 
+def _require_main_memory(cpu: Cpu) -> None:
+    if cpu.state.module:
+        raise Failure("ROM")
+
+
 def _insert(cpu: Cpu, line: Instruction, replaces: bool = False) -> None:
     """A new line goes after the present one, but before an END."""
-    cpu.require_main_memory()
+    _require_main_memory(cpu)
     present = cpu.state.pc if cpu.line_number else 0
-    is_on_end = cpu.lines[present].op.shape is Shape.END
+    is_on_end = cpu.lines[present] == END
     at = present if replaces or is_on_end else present + 1 if present else cpu.state.pc or 1
     nulls = free_bytes.with_line(cpu, at, line, replaces, past_nulls=is_on_end)
     if not (edited := (cpu.memory.delete(at) if replaces else cpu.memory).insert(at - 1, line)):
         raise Failure("TRY AGAIN")
     _hold(cpu, edited, nulls)
-    cpu.go_to(at + (line == _END), top=line == _END)
+    cpu.go_to(at + (line == END), top=line == END)
 
 
 def _delete(cpu: Cpu, lines: range) -> None:
     """The line before them becomes the present one."""
-    cpu.require_main_memory()
+    _require_main_memory(cpu)
     is_first = lines.start == cpu.memory.program_at(lines.start).start
     _hold(cpu, cpu.memory.delete(*lines), free_bytes.without_lines(cpu, lines))
     cpu.go_to(lines.start - (not is_first), top=is_first)
@@ -106,10 +108,10 @@ def _set_number(cpu: Cpu, entry: Entry) -> None:
 
 def _type(cpu: Cpu, more: str) -> None:
     state = cpu.state
-    if len(more) > codec.LONGEST_TEXT:
-        raise failure(f"a line holds at most {codec.LONGEST_TEXT} characters", fix='add the rest with >"..."')
+    if len(more) > LONGEST_TEXT:
+        raise failure(f"a line holds at most {LONGEST_TEXT} characters", fix='add the rest with >"..."')
     state.entry = None
-    _key_in(cpu, codec.text_line((_open_text(cpu) + more)[: codec.LONGEST_TEXT]), state.typing)
+    _key_in(cpu, codec.text_line((_open_text(cpu) + more)[:LONGEST_TEXT]), state.typing)
     state.typing = ALPHA_MODE in state.flags
 
 
@@ -153,16 +155,18 @@ def _delete_present_line(cpu: Cpu) -> None:
 # Functions that cannot be programmed
 
 
-def delete_lines(cpu: Cpu, instruction: Instruction) -> None:
+@handles("DEL")
+def delete_lines(cpu: Cpu, operand: Operand) -> None:
     """DEL: from the present line on, but not the END. It does nothing in run mode."""
-    first, count = cpu.state.pc or 1, cpu.index(operand_of(instruction))
+    first, count = cpu.state.pc or 1, cpu.index(operand)
     if cpu.state.programming and count:
         _delete(cpu, range(first, min(first + count, cpu.memory.program_at(first)[-1])))
 
 
-def clear_program(cpu: Cpu, instruction: Instruction) -> None:
+@handles("CLP")
+def clear_program(cpu: Cpu, operand: Operand) -> None:
     """CLP: the program that has the label, or the present one if the name is empty."""
-    if name := str(operand_of(instruction).value):
+    if name := str(operand.value):
         if (line := cpu.main.find(Operand(Kind.GLOBAL, name))) is None:
             raise Failure(Fault.NO_LABEL)
         cpu.enter(0, line)
@@ -173,13 +177,14 @@ def clear_program(cpu: Cpu, instruction: Instruction) -> None:
     free_bytes.pack(cpu)
 
 
-def copy_program(cpu: Cpu, instruction: Instruction) -> None:
+@handles("COPY")
+def copy_program(cpu: Cpu, operand: Operand) -> None:
     """COPY: a module's program, or the present one if the name is empty, becomes the last in main memory."""
-    module, line = ports.label_or_present_line(cpu, str(operand_of(instruction).value), Fault.NO_LABEL)
+    module, line = ports.label_or_present_line(cpu, str(operand.value), Fault.NO_LABEL)
     if not module:
         raise Failure("RAM")
-    rom, last = rom_of(cpu.state.modules[module - 1].code), cpu.main.programs[-1]
-    program, kept = rom.program_at(line), (*cpu.main.instructions, *[_END] * (len(last) > 1))
+    rom, kept = rom_of(cpu.state.modules[module - 1].code), cpu.closed_programs
+    program = rom.program_at(line)
     instructions = (*kept, *rom.lines[program.start : program.stop - 1])
     if not cpu.has_room_for(instructions):
         raise Failure("TRY AGAIN")
@@ -188,34 +193,25 @@ def copy_program(cpu: Cpu, instruction: Instruction) -> None:
     cpu.enter(0, len(kept) + 1 + line - program.start)
 
 
-def pack(cpu: Cpu, instruction: Instruction) -> None:
+@handles("PACK")
+def pack(cpu: Cpu) -> None:
     free_bytes.pack(cpu)
     cpu.state.returns.clear()
 
 
-def go_to_new_program(cpu: Cpu, instruction: Instruction) -> None:
+@handles("GTO ..")
+def go_to_new_program(cpu: Cpu) -> None:
     """GTO ..: close the last program with an END, unless it is empty, and pack."""
     cpu.enter(0, len(cpu.main.lines) - 1)
     if cpu.line_number > 1:
-        _insert(cpu, _END)
+        _insert(cpu, END)
     cpu.rewind()
-    pack(cpu, instruction)
+    pack(cpu)
 
 
-def set_size(cpu: Cpu, instruction: Instruction) -> None:
-    cpu.set_size(cpu.index(operand_of(instruction)))
+@handles("SIZE")
+def set_size(cpu: Cpu, operand: Operand) -> None:
+    cpu.set_size(cpu.index(operand))
     cpu.state.returns.clear()
     if free_bytes.free_registers(cpu) < 0:
         free_bytes.pack(cpu)
-
-
-OPERATIONS: Mapping[str, Handler] = HP41_OPS.keyed(
-    {
-        "DEL": delete_lines,
-        "CLP": clear_program,
-        "COPY": copy_program,
-        "PACK": pack,
-        "GTO ..": go_to_new_program,
-        "SIZE": set_size,
-    }
-)

@@ -1,19 +1,16 @@
 """The extended functions for ALPHA, flags, blocks of registers and keys."""
 
 import re
-from collections.abc import Mapping
 from decimal import Decimal
 
-from rpnkit.engine.shapes import RELATIONS, Handler
+from rpnkit.engine.shapes import RELATIONS
 from rpnkit.engine.state import STACK, Failure
 from rpnkit.machines.hp41 import table
-from rpnkit.machines.hp41.engine import flags, keyboard, words
-from rpnkit.machines.hp41.engine.processor import Hp41Processor as Cpu
-from rpnkit.machines.hp41.engine.state import NUMBER_ENTERED
-from rpnkit.machines.hp41.table import HP41_OPS
+from rpnkit.machines.hp41.engine import keyboard, words
+from rpnkit.machines.hp41.engine.processor import Cpu, handles
+from rpnkit.machines.hp41.flags import NUMBER_ENTERED, from_bits, to_bits
 from rpnkit.numeric.entry import Entry
 from rpnkit.numeric.words import WORD_BYTES, ZERO, Value, clamp
-from rpnkit.program import Instruction
 from rpnkit.target.behaviour import Fault
 
 _LARGEST_BYTE = 255
@@ -26,21 +23,25 @@ _KEYS = {10 * row + column for row in range(1, 9) for column in range(1, 6 if ro
 # ALPHA
 
 
-def alpha_length(cpu: Cpu, instruction: Instruction) -> None:
+@handles("ALENG")
+def alpha_length(cpu: Cpu) -> None:
     cpu.push(Decimal(len(cpu.alpha)))
 
 
-def alpha_to_x(cpu: Cpu, instruction: Instruction) -> None:
+@handles("ATOX")
+def alpha_to_x(cpu: Cpu) -> None:
     text = cpu.alpha
     cpu.alpha = text[1:]
     cpu.push(Decimal(ord(text[0])) if text else ZERO)
 
 
-def x_to_alpha(cpu: Cpu, instruction: Instruction) -> None:
+@handles("XTOA")
+def x_to_alpha(cpu: Cpu) -> None:
     cpu.append(_characters_in_x(cpu))
 
 
-def position_in_alpha(cpu: Cpu, instruction: Instruction) -> None:
+@handles("POSA")
+def position_in_alpha(cpu: Cpu) -> None:
     wanted = _characters_in_x(cpu)
     cpu.replace_x(Decimal(cpu.alpha.find(wanted) if wanted else -1))
 
@@ -50,14 +51,16 @@ def _characters_in_x(cpu: Cpu) -> str:
     return chr(cpu.whole(cpu.state.x, _LARGEST_BYTE)) if text is None else text
 
 
-def rotate_alpha(cpu: Cpu, instruction: Instruction) -> None:
+@handles("AROT")
+def rotate_alpha(cpu: Cpu) -> None:
     places, text = cpu.whole(cpu.state.x, _LARGEST_BYTE), cpu.alpha
     if text:
         at = (-places if cpu.number(cpu.state.x) < 0 else places) % len(text)
         cpu.alpha = text[at:] + text[:at]
 
 
-def number_in_alpha(cpu: Cpu, instruction: Instruction) -> None:
+@handles("ANUM")
+def number_in_alpha(cpu: Cpu) -> None:
     """The first number in ALPHA, read as keystrokes: a minus anywhere changes a sign, and a plus is passed over."""
     style = cpu.style
     radix, separator = ",." if style.radix_comma else ".,"
@@ -74,19 +77,22 @@ def number_in_alpha(cpu: Cpu, instruction: Instruction) -> None:
 # Flags
 
 
-def exchange_flags(cpu: Cpu, instruction: Instruction) -> None:
+@handles("X<>F")
+def exchange_flags(cpu: Cpu) -> None:
     state = cpu.state
-    wanted = flags.from_bits(cpu.whole(state.x, _LARGEST_BYTE), _BYTE_FLAGS)
-    state.x = Decimal(flags.to_bits(state.flags, _BYTE_FLAGS))
-    flags.restore(state, wanted, _BYTE_FLAGS)
+    wanted = from_bits(cpu.whole(state.x, _LARGEST_BYTE), _BYTE_FLAGS)
+    state.x = Decimal(to_bits(state.flags, _BYTE_FLAGS))
+    state.restore_flags(wanted, _BYTE_FLAGS)
 
 
-def recall_flags(cpu: Cpu, instruction: Instruction) -> None:
-    bits = _FLAG_DATA << len(_SAVED_FLAGS) | flags.to_bits(flags.raised(cpu.state), _SAVED_FLAGS)
+@handles("RCLFLAG")
+def recall_flags(cpu: Cpu) -> None:
+    bits = _FLAG_DATA << len(_SAVED_FLAGS) | to_bits(cpu.state.raised, _SAVED_FLAGS)
     cpu.push(bits.to_bytes(WORD_BYTES))
 
 
-def store_flags(cpu: Cpu, instruction: Instruction) -> None:
+@handles("STOFLAG")
+def store_flags(cpu: Cpu) -> None:
     """STOFLAG: restore all flags from X, or flags bb to ee from Y if X is bb.ee."""
     state = cpu.state
     saved, among = state.x, _SAVED_FLAGS
@@ -96,31 +102,36 @@ def store_flags(cpu: Cpu, instruction: Instruction) -> None:
     bits = int.from_bytes(saved) if isinstance(saved, bytes) else 0
     if bits >> len(_SAVED_FLAGS) != _FLAG_DATA or among[-1] not in _SAVED_FLAGS:
         raise Failure(Fault.DOMAIN)
-    flags.restore(state, flags.from_bits(bits, _SAVED_FLAGS), among)
+    state.restore_flags(from_bits(bits, _SAVED_FLAGS), among)
 
 
 # Registers
 
 
-def recall_size(cpu: Cpu, instruction: Instruction) -> None:
+@handles("SIZE?")
+def recall_size(cpu: Cpu) -> None:
     cpu.push(Decimal(cpu.size))
 
 
-def set_size(cpu: Cpu, instruction: Instruction) -> None:
+@handles("PSIZE")
+def set_size(cpu: Cpu) -> None:
     cpu.set_size(cpu.whole(cpu.state.x))
 
 
-def recall_sums_address(cpu: Cpu, instruction: Instruction) -> None:
+@handles("SREG?")
+def recall_sums_address(cpu: Cpu) -> None:
     cpu.push(Decimal(cpu.state.sums_at))
 
 
-def move_registers(cpu: Cpu, instruction: Instruction) -> None:
+@handles("REGMOVE")
+def move_registers(cpu: Cpu) -> None:
     registers = cpu.state.registers
     for source, destination in _pairs(cpu):
         registers[destination] = registers[source]
 
 
-def swap_registers(cpu: Cpu, instruction: Instruction) -> None:
+@handles("REGSWAP")
+def swap_registers(cpu: Cpu) -> None:
     registers = cpu.state.registers
     for source, destination in _pairs(cpu):
         registers[source], registers[destination] = registers[destination], registers[source]
@@ -130,27 +141,30 @@ def _pairs(cpu: Cpu) -> list[tuple[int, int]]:
     """The source and destination registers that sss.dddnnn in X names, in an order that is safe if they overlap."""
     source, destination, count = cpu.fields(cpu.state.x, 3, 3)
     pairs = [(source + offset, destination + offset) for offset in range(count or 1)]
-    cpu.require(*pairs[-1])
+    cpu.require(max(pairs[-1]))
     return pairs if destination < source else pairs[::-1]
 
 
-def clear_block(cpu: Cpu, instruction: Instruction) -> None:
-    first, last, step = cpu.fields(cpu.state.x, 3, 2)
-    cpu.require(first, last)
-    for address in range(first, max(first, last) + 1, step or 1):
+@handles("CLRGX")
+def clear_block(cpu: Cpu) -> None:
+    block, (*_, step) = cpu.block_in_x(), cpu.fields(cpu.state.x, 3, 2)
+    cpu.require(block[-1])
+    for address in block[:: step or 1]:
         cpu.write(address, ZERO)
 
 
-def _comparing(relation: str) -> Handler:
-    def compare(cpu: Cpu, instruction: Instruction) -> None:
-        name = words.text_in(cpu.state.y)
-        if name is not None and name not in STACK:
-            raise Failure(Fault.DOMAIN)
-        other = cpu.read(name or cpu.whole(cpu.state.y))
-        mine, its = _rank(cpu, cpu.state.x), _rank(cpu, other)
-        cpu.decide(RELATIONS[relation](Decimal((mine > its) - (mine < its)), ZERO))
+def compare_with_register(cpu: Cpu, relation: str) -> None:
+    """X=NN? and the like. Y holds the number of a register, or the letter of a stack level."""
+    name = words.text_in(cpu.state.y)
+    if name is not None and name not in STACK:
+        raise Failure(Fault.DOMAIN)
+    other = cpu.read(name or cpu.whole(cpu.state.y))
+    mine, its = _rank(cpu, cpu.state.x), _rank(cpu, other)
+    cpu.decide(RELATIONS[relation](Decimal((mine > its) - (mine < its)), ZERO))
 
-    return compare
+
+for relation in RELATIONS:
+    handles(f"X{relation.replace('!=', '#')}NN?", relation=relation)(compare_with_register)
 
 
 def _rank(cpu: Cpu, value: Value) -> tuple[bool, str, Decimal]:
@@ -162,50 +176,28 @@ def _rank(cpu: Cpu, value: Value) -> tuple[bool, str, Decimal]:
 # Keys. None is ever pressed while a program runs, so waiting for one times out.
 
 
-def get_key(cpu: Cpu, instruction: Instruction) -> None:
+@handles("GETKEY")
+def get_key(cpu: Cpu) -> None:
     cpu.push(ZERO)
 
 
-def get_key_within(cpu: Cpu, instruction: Instruction) -> None:
+@handles("GETKEYX")
+def get_key_within(cpu: Cpu) -> None:
     cpu.clock.spend("wait a second", cpu.whole(cpu.state.x, 99))
     cpu.replace_x(ZERO)
     cpu.state.lift = True
     cpu.push(ZERO)
 
 
-def assign_key(cpu: Cpu, instruction: Instruction) -> None:
+@handles("PASN")
+def assign_key(cpu: Cpu) -> None:
     keycode, name = int(cpu.number(cpu.state.x)), cpu.alpha
     if abs(keycode) not in _KEYS:
         raise Failure("KEYCODE ERR")
     keyboard.assign(cpu, name, keycode)
 
 
-def clear_keys(cpu: Cpu, instruction: Instruction) -> None:
+@handles("CLKEYS")
+def clear_keys(cpu: Cpu) -> None:
     of_labels = (table.keycode(line.op.assigned_key) for line in cpu.main.lines)
     cpu.state.assignments = {keycode: "" for keycode in of_labels if keycode}
-
-
-OPERATIONS: Mapping[str, Handler] = HP41_OPS.keyed(
-    {
-        "ALENG": alpha_length,
-        "ATOX": alpha_to_x,
-        "XTOA": x_to_alpha,
-        "POSA": position_in_alpha,
-        "AROT": rotate_alpha,
-        "ANUM": number_in_alpha,
-        "X<>F": exchange_flags,
-        "RCLFLAG": recall_flags,
-        "STOFLAG": store_flags,
-        "SIZE?": recall_size,
-        "PSIZE": set_size,
-        "SREG?": recall_sums_address,
-        "REGMOVE": move_registers,
-        "REGSWAP": swap_registers,
-        "CLRGX": clear_block,
-        **{f"X{relation.replace('!=', '#')}NN?": _comparing(relation) for relation in RELATIONS},
-        "GETKEY": get_key,
-        "GETKEYX": get_key_within,
-        "PASN": assign_key,
-        "CLKEYS": clear_keys,
-    }
-)

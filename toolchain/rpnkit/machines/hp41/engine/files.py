@@ -1,17 +1,15 @@
 """Extended memory: its directory, the pointer of a file, and data files."""
 
-from collections.abc import Mapping
+from collections.abc import Callable
 from decimal import Decimal
 
-from rpnkit.engine.shapes import Handler
 from rpnkit.engine.state import Failure
 from rpnkit.machines.hp41.engine import words
-from rpnkit.machines.hp41.engine.processor import Hp41Processor as Cpu
+from rpnkit.machines.hp41.engine.processor import Cpu, handles
 from rpnkit.machines.hp41.engine.state import MemoryFile
+from rpnkit.machines.hp41.layout import LONGEST_NAME
 from rpnkit.machines.hp41.modules import EXTENDED_MEMORY
-from rpnkit.machines.hp41.table import HP41_OPS
 from rpnkit.numeric.words import WORD_BYTES, ZERO
-from rpnkit.program import Instruction
 from rpnkit.target.behaviour import Fault
 
 DATA, TEXT, PROGRAM = "DA", "AS", "PR"
@@ -20,11 +18,10 @@ BAD_NAME = "NAME ERR"
 
 _ROOM, _FULL_ROOM = 124, 600  # for one file: in a bare CX, and with two extended memory modules
 HEADER = 2
-_NAME_LENGTH = 7
 
 
 def file_name(text: str) -> str:
-    return text.partition(",")[0][:_NAME_LENGTH].rstrip()
+    return text.partition(",")[0][:LONGEST_NAME].rstrip()
 
 
 def find(cpu: Cpu, name: str) -> MemoryFile | None:
@@ -82,12 +79,11 @@ def pointer(file: MemoryFile) -> Decimal:
 # The directory
 
 
-def _creating(kind: str) -> Handler:
-    def create(cpu: Cpu, instruction: Instruction) -> None:
-        size = _size_in_x(cpu)
-        add(cpu, MemoryFile(file_name(cpu.alpha), kind, size, [ZERO] * size if kind == DATA else []))
-
-    return create
+@handles("CRFLD", kind=DATA)
+@handles("CRFLAS", kind=TEXT)
+def create(cpu: Cpu, kind: str) -> None:
+    size = _size_in_x(cpu)
+    add(cpu, MemoryFile(file_name(cpu.alpha), kind, size, [ZERO] * size if kind == DATA else []))
 
 
 def _size_in_x(cpu: Cpu) -> int:
@@ -96,17 +92,20 @@ def _size_in_x(cpu: Cpu) -> int:
     return size
 
 
-def purge(cpu: Cpu, instruction: Instruction) -> None:
+@handles("PURFL")
+def purge(cpu: Cpu) -> None:
     cpu.state.files.remove(named(cpu, required=True))
     cpu.state.working_file = ""
 
 
-def clear(cpu: Cpu, instruction: Instruction) -> None:
+@handles("CLFL")
+def clear(cpu: Cpu) -> None:
     file = named(cpu, DATA, TEXT, required=True)
     file.registers, file.records, file.record, file.character = [ZERO] * len(file.registers), [], 0, 0
 
 
-def resize(cpu: Cpu, instruction: Instruction) -> None:
+@handles("RESZFL")
+def resize(cpu: Cpu) -> None:
     """RESZFL: change the size of the working file. A negative size allows data to be lost, but never text."""
     file, size = working(cpu, DATA, TEXT), _size_in_x(cpu)
     if size - file.size > room(cpu) + HEADER:
@@ -118,40 +117,48 @@ def resize(cpu: Cpu, instruction: Instruction) -> None:
         file.registers = (file.registers + [ZERO] * size)[:size]
 
 
-def recall_size(cpu: Cpu, instruction: Instruction) -> None:
+@handles("FLSIZE")
+def recall_size(cpu: Cpu) -> None:
     cpu.push(Decimal(named(cpu).size))
 
 
-def recall_room(cpu: Cpu, instruction: Instruction) -> None:
+@handles("EMROOM")
+def recall_room(cpu: Cpu) -> None:
     cpu.push(Decimal(max(room(cpu), 0)))
 
 
-def directory(cpu: Cpu, instruction: Instruction) -> None:
+@handles("EMDIR")
+def directory(cpu: Cpu) -> None:
     if not cpu.state.files:
         cpu.state.message = "DIR EMPTY"
-    recall_room(cpu, instruction)
+    recall_room(cpu)
 
 
-def directory_entry(cpu: Cpu, instruction: Instruction) -> None:
+@handles("EMDIRX")
+def directory_entry(cpu: Cpu) -> None:
     state, number = cpu.state, _size_in_x(cpu)
     if number > len(state.files):
         cpu.alpha = ""
         cpu.replace_x(ZERO)
         return
     file = state.files[number - 1]
-    cpu.alpha, state.working_file = file.name.ljust(_NAME_LENGTH), file.name
+    cpu.alpha, state.working_file = file.name.ljust(LONGEST_NAME), file.name
     cpu.replace_x(words.alpha_data(file.kind))
 
 
 # Pointers
 
 
-def recall_pointer(cpu: Cpu, instruction: Instruction) -> None:
-    cpu.push(pointer(named(cpu) if instruction.op.name.endswith("A") else working(cpu)))
+@handles("RCLPT", choose=working)
+@handles("RCLPTA", choose=named)
+def recall_pointer(cpu: Cpu, choose: Callable[..., MemoryFile]) -> None:
+    cpu.push(pointer(choose(cpu)))
 
 
-def seek(cpu: Cpu, instruction: Instruction) -> None:
-    file = (named if instruction.op.name.endswith("A") else working)(cpu, DATA, TEXT)
+@handles("SEEKPT", choose=working)
+@handles("SEEKPTA", choose=named)
+def seek(cpu: Cpu, choose: Callable[..., MemoryFile]) -> None:
+    file = choose(cpu, DATA, TEXT)
     record, character = cpu.fields(cpu.state.x, 3)
     if file.kind == DATA:
         character = 0
@@ -165,43 +172,49 @@ def seek(cpu: Cpu, instruction: Instruction) -> None:
 # Data files
 
 
-def save_x(cpu: Cpu, instruction: Instruction) -> None:
+@handles("SAVEX")
+def save_x(cpu: Cpu) -> None:
     file = working(cpu, DATA)
     file.registers[_advance(file, 1).start] = cpu.state.x
 
 
-def get_x(cpu: Cpu, instruction: Instruction) -> None:
+@handles("GETX")
+def get_x(cpu: Cpu) -> None:
     file = working(cpu, DATA)
     cpu.push(file.registers[_advance(file, 1).start])
 
 
-def save_block(cpu: Cpu, instruction: Instruction) -> None:
+@handles("SAVERX")
+def save_block(cpu: Cpu) -> None:
     file, block = working(cpu, DATA), _block_in_x(cpu)
     file.registers[_advance(file, len(block))] = [cpu.state.registers[address] for address in block]
 
 
-def get_block(cpu: Cpu, instruction: Instruction) -> None:
+@handles("GETRX")
+def get_block(cpu: Cpu) -> None:
     file, block = working(cpu, DATA), _block_in_x(cpu)
     cpu.state.registers.update(zip(block, file.registers[_advance(file, len(block))], strict=True))
 
 
-def save_all(cpu: Cpu, instruction: Instruction) -> None:
+@handles("SAVER")
+def save_all(cpu: Cpu) -> None:
     file, count = named(cpu, DATA), cpu.size
     if count > file.size:
         raise Failure(END_OF_FILE)
     file.registers[:count], file.record = [cpu.state.registers[address] for address in range(count)], count
 
 
-def get_all(cpu: Cpu, instruction: Instruction) -> None:
+@handles("GETR")
+def get_all(cpu: Cpu) -> None:
     file = named(cpu, DATA)
     file.record = min(cpu.size, file.size)
     cpu.state.registers.update(enumerate(file.registers[: file.record]))
 
 
 def _block_in_x(cpu: Cpu) -> range:
-    first, last = cpu.fields(cpu.state.x, 3)
-    cpu.require(first, last)
-    return range(first, max(first, last) + 1)
+    block = cpu.block_in_x()
+    cpu.require(block[-1])
+    return block
 
 
 def _advance(file: MemoryFile, count: int) -> slice:
@@ -210,28 +223,3 @@ def _advance(file: MemoryFile, count: int) -> slice:
         raise Failure(END_OF_FILE)
     file.record += count
     return slice(file.record - count, file.record)
-
-
-OPERATIONS: Mapping[str, Handler] = HP41_OPS.keyed(
-    {
-        "CRFLD": _creating(DATA),
-        "CRFLAS": _creating(TEXT),
-        "PURFL": purge,
-        "CLFL": clear,
-        "RESZFL": resize,
-        "FLSIZE": recall_size,
-        "EMROOM": recall_room,
-        "EMDIR": directory,
-        "EMDIRX": directory_entry,
-        "RCLPT": recall_pointer,
-        "RCLPTA": recall_pointer,
-        "SEEKPT": seek,
-        "SEEKPTA": seek,
-        "SAVEX": save_x,
-        "GETX": get_x,
-        "SAVERX": save_block,
-        "GETRX": get_block,
-        "SAVER": save_all,
-        "GETR": get_all,
-    }
-)

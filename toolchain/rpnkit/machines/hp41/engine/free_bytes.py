@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from rpnkit.engine.state import Failure
-from rpnkit.machines.hp41.engine.processor import Hp41Processor as Cpu
+from rpnkit.machines.hp41.engine.processor import Cpu
 from rpnkit.numeric.words import WORD_BYTES
 from rpnkit.ops import Kind, Shape
 from rpnkit.program import Instruction, Operand

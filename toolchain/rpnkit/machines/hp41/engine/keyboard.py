@@ -1,13 +1,11 @@
 """The keys that are no instructions, typing into ALPHA, and what the display shows meanwhile."""
 
-from collections.abc import Mapping
-
-from rpnkit.engine.shapes import Handler, operand_of
+from rpnkit.engine.shapes import operand_of
 from rpnkit.engine.state import Failure
 from rpnkit.machines.hp41 import table
 from rpnkit.machines.hp41.engine import ports, words
-from rpnkit.machines.hp41.engine.processor import Hp41Processor as Cpu
-from rpnkit.machines.hp41.engine.state import (
+from rpnkit.machines.hp41.engine.processor import Cpu, handles
+from rpnkit.machines.hp41.flags import (
     ALPHA_MODE,
     AUDIO,
     PRINTER_ENABLED,
@@ -23,22 +21,13 @@ from rpnkit.ops import OPS, Kind, Shape
 from rpnkit.program import Instruction, Operand
 from rpnkit.target.behaviour import Fault
 
-CELLS = 12
 _CURSOR = "_"
 _CALLED_BY_NAME = HP41_OPS.select("PACK", "SST", "BST") | {"ON": OPS["NOP"]}  # this ON keeps it from switching off
 _CLEARED_AT_SWITCH_ON = {*range(RUN_AT_SWITCH_ON, AUDIO), *range(44, 56)}
 
-# The label keys, in rows of five, by the code of each row's first key, with what they do otherwise.
-_ROWS = {
-    11: {"A": "Σ+", "B": "1/X", "C": "SQRT", "D": "LOG", "E": "LN"},
-    21: {"F": "X<>Y", "G": "RDN", "H": "SIN", "I": "COS", "J": "TAN"},
-    -11: {"a": "Σ-", "b": "Y^X", "c": "X^2", "d": "10^X", "e": "E^X"},
-}
-_LABEL_KEYS = {
-    label: (first + column * (1 if first > 0 else -1), function)
-    for first, row in _ROWS.items()
-    for column, (label, function) in enumerate(row.items())
-}
+# The label keys are the top two rows, and the first row shifted. Each has its keycode, and its own function.
+_KEYCODES = (*range(11, 16), *range(21, 26), *range(-11, -16, -1))
+_OWN_FUNCTIONS = "S+ 1/X SQRT LOG LN X<>Y RDN SIN COS TAN S- Y^X X^2 10^X E^X"
 
 
 def meaning(cpu: Cpu, key: Instruction) -> Instruction:
@@ -52,20 +41,20 @@ def meaning(cpu: Cpu, key: Instruction) -> Instruction:
         return ports.keyed(cpu, found) if found.module else key
     if op := _CALLED_BY_NAME.get(str(called.value)):
         return Instruction(op)
-    is_there = found and (found.is_built_in or (found.module == table.PRINTER and cpu.has_printer))
-    return Instruction(found.op) if found and is_there and not found.op.operand else key
+    return Instruction(found.op) if found and ports.is_present(cpu, found) and not found.op.operand else key
 
 
 def _meaning_of_label_key(cpu: Cpu, label: Operand) -> Instruction:
     """In USER mode, what is assigned to the key comes first, and then the current program's local label."""
-    keycode, function = _LABEL_KEYS[str(label.value)]
+    index = cpu.machine.label_keys.index(str(label.value))
     if USER_MODE in cpu.state.flags:
-        if name := assigned_to(cpu, keycode):
+        if name := assigned_to(cpu, _KEYCODES[index]):
             return Instruction(OPS["GSB"], Operand(Kind.GLOBAL, name))
         program = cpu.memory.program_at(cpu.state.pc)
         if not cpu.state.programming and any(line in program for line in cpu.memory.labels.get(label, ())):
             return Instruction(OPS["GSB"], label)
-    return Instruction(next(known.op for known in table.FUNCTIONS if known.shown == function))
+    mnemonic = _OWN_FUNCTIONS.split()[index]
+    return Instruction(next(function.op for function in table.FUNCTIONS if function.mnemonic == mnemonic))
 
 
 def assigned_to(cpu: Cpu, keycode: int) -> str:
@@ -119,11 +108,13 @@ def keep_point(cpu: Cpu) -> None:
         cpu.state.entry = Entry("1.")
 
 
-def toggle_alpha(cpu: Cpu, instruction: Instruction) -> None:
+@handles("ALPHA")
+def toggle_alpha(cpu: Cpu) -> None:
     cpu.state.flags ^= {ALPHA_MODE}
 
 
-def toggle_power(cpu: Cpu, instruction: Instruction) -> None:
+@handles("ON")
+def toggle_power(cpu: Cpu) -> None:
     state = cpu.state
     state.off, state.programming = not state.off, False
     if not state.off:
@@ -141,17 +132,19 @@ def assign(cpu: Cpu, name: str, keycode: int) -> None:
     cpu.state.assignments[keycode] = name
 
 
-def assign_key(cpu: Cpu, instruction: Instruction) -> None:
-    name, _, keycode = str(operand_of(instruction).value).rpartition(" ")
+@handles("ASN")
+def assign_key(cpu: Cpu, operand: Operand) -> None:
+    name, _, keycode = str(operand.value).rpartition(" ")
     assign(cpu, name, int(keycode))
 
 
-def go_to_line(cpu: Cpu, instruction: Instruction) -> None:
-    place = operand_of(instruction)
-    cpu.go_to(cpu.find(place), top=place.value == 0)
+@handles("go to line")
+def go_to_line(cpu: Cpu, operand: Operand) -> None:
+    cpu.go_to(cpu.find(operand), top=operand.value == 0)
 
 
-def back_step(cpu: Cpu, instruction: Instruction) -> None:
+@handles("BST")
+def back_step(cpu: Cpu) -> None:
     program, line = cpu.memory.program_at(cpu.state.pc), cpu.state.pc - 1
     cpu.go_to(line if line in program else program[-1])
 
@@ -159,7 +152,7 @@ def back_step(cpu: Cpu, instruction: Instruction) -> None:
 def alpha_display(cpu: Cpu) -> str:
     if not cpu.state.typing:
         return words.drawn(cpu.alpha)
-    return "".join(words.cells(cpu.alpha)[1 - CELLS :]) + _CURSOR
+    return "".join(words.cells(cpu.alpha)[1 - words.CELLS :]) + _CURSOR
 
 
 def entry_display(cpu: Cpu, entry: Entry) -> str:
@@ -176,8 +169,3 @@ def entry_display(cpu: Cpu, entry: Entry) -> str:
     if style.radix_comma:
         mantissa = mantissa.translate(str.maketrans(".,", ",."))
     return "-" * entry.negative + mantissa + tail
-
-
-OPERATIONS: Mapping[str, Handler] = HP41_OPS.keyed(
-    {"ALPHA": toggle_alpha, "ON": toggle_power, "ASN": assign_key, "go to line": go_to_line, "BST": back_step}
-)

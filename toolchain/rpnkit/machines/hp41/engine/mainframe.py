@@ -1,81 +1,78 @@
-"""The HP-41's own built-in functions: ALPHA, messages, and a few modes."""
+"""The HP-41's own built-in functions: ALPHA, messages, tests of alpha data, and a few modes."""
 
-import re
-from collections.abc import Mapping
-
-from rpnkit.engine import shapes
-from rpnkit.engine.shapes import Handler, operand_of
 from rpnkit.engine.state import Failure
 from rpnkit.machines.hp41.engine import printer, words
-from rpnkit.machines.hp41.engine.flags import FIX_THEN_ENG
-from rpnkit.machines.hp41.engine.processor import Hp41Processor as Cpu
-from rpnkit.machines.hp41.engine.state import ALPHA_MODE, MESSAGE_UP, PRINTER_ENABLED
-from rpnkit.machines.hp41.table import HP41_OPS
+from rpnkit.machines.hp41.engine.processor import Cpu, handles
+from rpnkit.machines.hp41.flags import ALPHA_MODE, FIX_THEN_ENG, MESSAGE_UP, PRINTER_ENABLED
+from rpnkit.machines.hp41.layout import SUM_REGISTERS
 from rpnkit.numeric.display import round_as_shown
-from rpnkit.program import Instruction
+from rpnkit.numeric.words import ZERO
+from rpnkit.program import Operand
 from rpnkit.target.behaviour import Fault
 
 _HIGHEST_TONE = 9
-_SUMS = 6
-_CELL, _CELLS = re.compile(r"[^.,:][.,:]?|[.,:]"), 12
 
 
-def text(cpu: Cpu, instruction: Instruction) -> None:
-    if characters := str(operand_of(instruction).value):
+@handles("text")
+def text(cpu: Cpu, operand: Operand) -> None:
+    if characters := str(operand.value):
         cpu.alpha = characters
 
 
-def append(cpu: Cpu, instruction: Instruction) -> None:
-    cpu.append(str(operand_of(instruction).value))
+@handles("append")
+def append(cpu: Cpu, operand: Operand) -> None:
+    cpu.append(str(operand.value))
 
 
-def clear_alpha(cpu: Cpu, instruction: Instruction) -> None:
+@handles("CLA")
+def clear_alpha(cpu: Cpu) -> None:
     cpu.alpha = ""
 
 
-def shift_alpha(cpu: Cpu, instruction: Instruction) -> None:
+@handles("ASHF")
+def shift_alpha(cpu: Cpu) -> None:
     cpu.alpha = cpu.alpha[words.DATA_CHARACTERS :]
 
 
-def store_alpha(cpu: Cpu, instruction: Instruction) -> None:
-    cpu.write(cpu.address(operand_of(instruction)), words.alpha_data(cpu.alpha))
+@handles("ASTO")
+def store_alpha(cpu: Cpu, operand: Operand) -> None:
+    cpu.write(cpu.address(operand), words.alpha_data(cpu.alpha))
 
 
-def recall_to_alpha(cpu: Cpu, instruction: Instruction) -> None:
-    recalled = cpu.as_text(cpu.read(cpu.address(operand_of(instruction))))
+@handles("ARCL")
+def recall_to_alpha(cpu: Cpu, operand: Operand) -> None:
+    recalled = cpu.as_text(cpu.read(cpu.address(operand)))
     cpu.append(recalled)
     cpu.clock.spend("recall character", len(recalled))
     if cpu.current is None and ALPHA_MODE in cpu.state.flags:
         cpu.state.typing = True  # what is keyed next is appended
 
 
-def alpha_on(cpu: Cpu, instruction: Instruction) -> None:
-    cpu.state.flags.add(ALPHA_MODE)
+@handles("AON", on=True)
+@handles("AOFF", on=False)
+def set_alpha_mode(cpu: Cpu, on: bool) -> None:
+    cpu.state.set_flag(ALPHA_MODE, on)
 
 
-def alpha_off(cpu: Cpu, instruction: Instruction) -> None:
-    cpu.state.flags.discard(ALPHA_MODE)
-
-
-def view(cpu: Cpu, instruction: Instruction) -> None:
-    value = cpu.read(cpu.address(operand_of(instruction)))
+@handles("VIEW")
+def view(cpu: Cpu, operand: Operand) -> None:
+    value = cpu.read(cpu.address(operand))
     if cpu.is_printing:
         printer.print_line(cpu, printer.written(cpu, value), flush_right=True)
     _put_up(cpu, cpu.format(value))
 
 
-def view_alpha(cpu: Cpu, instruction: Instruction) -> None:
-    if cpu.is_printing:
-        printer.print_line(cpu, cpu.alpha)
+@handles("AVIEW")
+def view_alpha(cpu: Cpu) -> None:
+    printer.print_alpha(cpu)
     _put_up(cpu, words.drawn(cpu.alpha))
     _draw_alpha(cpu)
 
 
 def _draw_alpha(cpu: Cpu) -> None:
-    """Count the time. What does not fit the display scrolls in; a point, comma or colon joins the cell before it."""
-    cells = len(_CELL.findall(cpu.alpha))
+    """Count the time. What does not fit the display scrolls in."""
     cpu.clock.spend("draw character", len(cpu.alpha))
-    cpu.clock.spend("scroll character", max(cells - _CELLS, 0))
+    cpu.clock.spend("scroll character", max(len(words.cells(cpu.alpha)) - words.CELLS, 0))
 
 
 def _put_up(cpu: Cpu, message: str) -> None:
@@ -86,65 +83,68 @@ def _put_up(cpu: Cpu, message: str) -> None:
         state.running = PRINTER_ENABLED not in state.flags or cpu.has_printer  # or it would go unseen
 
 
-def prompt(cpu: Cpu, instruction: Instruction) -> None:
+@handles("PROMPT")
+def prompt(cpu: Cpu) -> None:
     cpu.state.message, cpu.state.running = words.drawn(cpu.alpha), False
     _draw_alpha(cpu)
 
 
-def pause(cpu: Cpu, instruction: Instruction) -> None:
+@handles("PSE")
+def pause(cpu: Cpu) -> None:
     """PSE: show the display, unless it holds a message, which has been shown already."""
-    if cpu.state.message is None:
-        shapes.pause(cpu, instruction)
+    if cpu.state.running and cpu.state.message is None:
+        cpu.show(cpu.display)
 
 
-def clear_display(cpu: Cpu, instruction: Instruction) -> None:
+@handles("CLD")
+def clear_display(cpu: Cpu) -> None:
     cpu.state.message = None
     cpu.state.flags.discard(MESSAGE_UP)
 
 
-def round_to_display(cpu: Cpu, instruction: Instruction) -> None:
+@handles("X=Y?", equal=True)
+@handles("X!=Y?", equal=False)
+def compare_words(cpu: Cpu, equal: bool) -> None:
+    cpu.decide((cpu.state.x == cpu.state.y) == equal)
+
+
+@handles("X=0?", equal=True)
+@handles("X!=0?", equal=False)
+def compare_with_zero(cpu: Cpu, equal: bool) -> None:
+    """A word that is not in normal form differs from zero, whatever it counts as."""
+    cpu.number(cpu.state.x)  # refuses alpha data
+    cpu.decide((cpu.state.x == ZERO) == equal)
+
+
+@handles("SIGN")
+def sign(cpu: Cpu) -> None:
+    x = cpu.state.x
+    cpu.replace_x(cpu.family.functions["SIGN"](cpu.number(x)) if words.text_in(x) is None else ZERO)
+
+
+@handles("RND")
+def round_to_display(cpu: Cpu) -> None:
     state = cpu.state
     notation = "FIX" if state.notation == FIX_THEN_ENG else state.notation
     cpu.replace_x(cpu.fit(round_as_shown(cpu.number(state.x), notation, state.digits, cpu.style)))
 
 
-def tone(cpu: Cpu, instruction: Instruction) -> None:
-    operand = operand_of(instruction)
-    if operand.indirect and cpu.index(operand) > _HIGHEST_TONE:
+@handles("TONE")
+@handles("BEEP")
+def sound(cpu: Cpu, operand: Operand | None = None) -> None:
+    if operand and operand.indirect and cpu.index(operand) > _HIGHEST_TONE:
         raise Failure(Fault.DOMAIN)
 
 
-def move_sums(cpu: Cpu, instruction: Instruction) -> None:
-    first = cpu.address(operand_of(instruction))
+@handles("SREG")
+def move_sums(cpu: Cpu, operand: Operand) -> None:
+    first = cpu.address(operand)
     if not isinstance(first, int):
         raise cpu.cannot("keep the statistics in the status registers")
-    cpu.require(first + _SUMS - 1)
+    cpu.require(first + SUM_REGISTERS - 1)
     cpu.state.sums_at = first
 
 
-def switch_off(cpu: Cpu, instruction: Instruction) -> None:
+@handles("OFF")
+def switch_off(cpu: Cpu) -> None:
     cpu.state.off, cpu.state.running = True, False
-
-
-OPERATIONS: Mapping[str, Handler] = HP41_OPS.keyed(
-    {
-        "text": text,
-        "append": append,
-        "CLA": clear_alpha,
-        "ASHF": shift_alpha,
-        "ASTO": store_alpha,
-        "ARCL": recall_to_alpha,
-        "AON": alpha_on,
-        "AOFF": alpha_off,
-        "VIEW": view,
-        "AVIEW": view_alpha,
-        "PROMPT": prompt,
-        "PSE": pause,
-        "CLD": clear_display,
-        "RND": round_to_display,
-        "TONE": tone,
-        "BEEP": shapes.nothing,
-        "SREG": move_sums,
-        "OFF": switch_off,
-    }
-)

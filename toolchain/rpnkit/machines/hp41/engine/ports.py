@@ -3,12 +3,13 @@
 from typing import NamedTuple
 
 from rpnkit.diagnostics import failure
+from rpnkit.engine.shapes import Handler, operand_of
 from rpnkit.engine.state import Failure
 from rpnkit.machines.hp41 import table
-from rpnkit.machines.hp41.engine.processor import Hp41Processor as Cpu
-from rpnkit.machines.hp41.engine.state import IGNORE_ERROR, PRINTER_ENABLED, PRINTER_PRESENT
+from rpnkit.machines.hp41.engine.processor import Cpu
+from rpnkit.machines.hp41.flags import IGNORE_ERROR, PRINTER_ENABLED, PRINTER_PRESENT
 from rpnkit.machines.hp41.modules import PRINTER_ROM, TIME_ROM, line_for
-from rpnkit.ops import Kind
+from rpnkit.ops import Kind, Shape
 from rpnkit.program import Instruction, Module, ModuleEntry, Operand
 from rpnkit.target.behaviour import Fault
 
@@ -54,7 +55,7 @@ def label_or_present_line(cpu: Cpu, name: str, complaint: Fault | str) -> tuple[
     raise Failure(complaint)
 
 
-def holder(cpu: Cpu, function: table.Function) -> int:
+def _holder(cpu: Cpu, function: table.Function) -> int:
     """The first module with the function's XROM number. 0 if there is none, or if the number is built in."""
     if function.module == table.MAINFRAME or _comes_before_the_ports(cpu, function):
         return 0
@@ -63,16 +64,41 @@ def holder(cpu: Cpu, function: table.Function) -> int:
     return next((port for port, module in ports if any(entry.rom == rom for entry in module.entries)), 0)
 
 
-def numbered(cpu: Cpu, function: table.Function) -> PluggedEntry | None:
-    port, numbers = holder(cpu, function), table.xrom_numbers(function.code)
-    entries = cpu.state.modules[port - 1].entries if port else ()
-    return next((PluggedEntry(port, entry) for entry in entries if entry[:2] == numbers), None)
+def handler_for(cpu: Cpu, function: table.Function) -> Handler | None:
+    """What its XROM number leads to, unless that is rpnkit's own function."""
+    if not (port := _holder(cpu, function)):
+        return None if is_present(cpu, function) or function.module == table.CARD_READER else _missing
+    numbers = table.xrom_numbers(function.code)
+    if not (entry := next((each for each in cpu.state.modules[port - 1].entries if each[:2] == numbers), None)):
+        return _missing
+    return None if _is_own(entry) else lambda cpu, line: _call(cpu, PluggedEntry(port, entry))
+
+
+def is_present(cpu: Cpu, function: table.Function) -> bool:
+    return function.is_built_in or (function.module == table.PRINTER and cpu.has_printer)
+
+
+def reaches(cpu: Cpu, jump: Instruction) -> bool:
+    """Carry out GTO or XEQ of a name that the present memory lacks. Only XEQ takes a function, and only a module's."""
+    name, is_call = cpu.global_name(operand_of(jump)), jump.op.shape is Shape.CALL
+    match look_up(cpu, name) if name else None:
+        case PluggedEntry() as place if is_call:
+            _call(cpu, place)
+        case PluggedEntry(module, entry) if entry.line:
+            cpu.enter(module, entry.line)
+        case table.Function() as function if is_call and function.module != table.MAINFRAME:
+            cpu.attempt(Instruction(function.op))
+            return True
+        case _:
+            return False
+    cpu.state.lift = True
+    return True
 
 
 def keyed(cpu: Cpu, place: PluggedEntry) -> Instruction:
     """The keyboard turns a name into its numbers, even if those lead to another module [clash-names-still-work]."""
     rom, number, name, _ = place.entry
-    if (port := holder(cpu, table.xrom(rom, number))) not in (0, place.module):
+    if (port := _holder(cpu, table.xrom(rom, number))) not in (0, place.module):
         cpu.warn(f"{name} is XROM {rom:02},{number:02}, and {cpu.state.modules[port - 1]} has that number too")
     return line_for(place.entry)
 
@@ -84,15 +110,15 @@ def _comes_before_the_ports(cpu: Cpu, function: table.Function) -> bool:
     return rom == TIME_ROM or (rom == PRINTER_ROM and cpu.has_printer and number not in _PRINTERS_OTHER_NAMES.values())
 
 
-def is_own(entry: ModuleEntry) -> bool:
+def _is_own(entry: ModuleEntry) -> bool:
     """Whether it is machine code that rpnkit has itself, as in the file of the Extended Functions module."""
     function = table.xrom(entry.rom, entry.number)
     return entry.line is None and table.function_called(entry.name) == function
 
 
-def call(cpu: Cpu, place: PluggedEntry) -> None:
+def _call(cpu: Cpu, place: PluggedEntry) -> None:
     state, (port, entry) = cpu.state, place
-    if is_own(entry):
+    if _is_own(entry):
         cpu.attempt(line_for(entry))
     elif entry.line is None:
         what = f"run {entry.name} (XROM {entry.rom:02},{entry.number:02}), which is machine code in the module"
@@ -106,12 +132,12 @@ def call(cpu: Cpu, place: PluggedEntry) -> None:
         cpu.enter(port, entry.line)
 
 
-def missing(cpu: Cpu, instruction: Instruction) -> None:
+def _missing(cpu: Cpu, instruction: Instruction) -> None:
     """Fail on a function that no module has, with a warning unless the program asks under flag 25."""
     if IGNORE_ERROR not in cpu.state.flags and (function := table.function_of(instruction.op)):
         remark = f" ({instruction.comment})" if instruction.comment else ""
         written, (rom, _) = cpu.machine.code.spell(instruction) + remark, table.xrom_numbers(function.code)
-        if port := holder(cpu, function):
+        if port := _holder(cpu, function):
             cpu.warn(f"{written} is not in {cpu.state.modules[port - 1]}, the first module with that number")
         elif rom == PRINTER_ROM and cpu.has_printer:
             raise cpu.cannot(f"run {written}, which lists a program on the printer")

@@ -1,16 +1,14 @@
 """The 82143A printer, with its switch at MAN. Characters collect in a buffer until a line is ended, left or right."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
+from itertools import chain
 
 from rpnkit.engine.base import put_on_tape
-from rpnkit.engine.shapes import Handler
-from rpnkit.machines.hp41.engine import flags, words
-from rpnkit.machines.hp41.engine.processor import Hp41Processor as Cpu
-from rpnkit.machines.hp41.engine.state import DOUBLE_WIDE, LOWER_CASE
-from rpnkit.machines.hp41.table import HP41_OPS
+from rpnkit.machines.hp41.engine import words
+from rpnkit.machines.hp41.engine.processor import Cpu, handles
+from rpnkit.machines.hp41.flags import ALL_FLAGS, DOUBLE_WIDE, LOWER_CASE
 from rpnkit.numeric.words import Value
-from rpnkit.program import Instruction
 
 COLUMNS = 24
 BUFFER_BYTES = 44
@@ -20,11 +18,13 @@ _RIGHT_HALF = "\0"  # the second column of a wide character
 _SUMS = ("~X", "~X^2", "~Y", "~Y^2", "~XY", "N")
 
 
-# The paper
+# The paper, which nothing reaches unless `is_printing`
 
 
 def _send(cpu: Cpu, *pieces: str) -> None:
     """Each piece is one byte to the printer: a character, or a run of blanks. A change of mode takes a byte too."""
+    if not cpu.is_printing:
+        return
     printer, raised = cpu.state.printer, cpu.state.flags
     mode = DOUBLE_WIDE in raised, LOWER_CASE in raised
     for piece in [""] * (mode != (printer.wide, printer.lower_case)) + list(pieces):
@@ -52,7 +52,11 @@ def _feed(cpu: Cpu) -> None:
     cpu.show(put_on_tape(cpu.state.tape, line.replace(_RIGHT_HALF, " ").rjust(COLUMNS * printer.flush_right)))
 
 
+@handles("ADV", flush_right=True)
+@handles("PRBUF", flush_right=False)
 def _end_line(cpu: Cpu, flush_right: bool) -> None:
+    if not cpu.is_printing:
+        return
     cpu.state.printer.flush_right = flush_right
     _feed(cpu)
     while cpu.state.printer.buffer:
@@ -69,9 +73,9 @@ def print_line(cpu: Cpu, text: str, flush_right: bool = False) -> None:
 
 
 def _print_list(cpu: Cpu, lines: Iterable[str]) -> None:
-    print_line(cpu, "")
-    for line in lines:
-        print_line(cpu, line)
+    if cpu.is_printing:  # or else a missing register is not noticed
+        for line in chain([""], lines):
+            print_line(cpu, line)
 
 
 def written(cpu: Cpu, value: Value) -> str:
@@ -85,28 +89,38 @@ def written(cpu: Cpu, value: Value) -> str:
 # The functions
 
 
-def advance(cpu: Cpu, instruction: Instruction) -> None:
-    if cpu.is_printing:
-        _end_line(cpu, flush_right=True)
+@handles("ACA")
+def accumulate_alpha(cpu: Cpu) -> None:
+    _accumulate(cpu, cpu.alpha)
 
 
-def accumulate_character(cpu: Cpu, instruction: Instruction) -> None:
-    code = cpu.whole(cpu.state.x, len(_GLYPHS) - 1)
-    if cpu.is_printing:
-        _accumulate(cpu, chr(code))
+@handles("ACX")
+def accumulate_x(cpu: Cpu) -> None:
+    _accumulate(cpu, written(cpu, cpu.state.x))
 
 
-def skip_characters(cpu: Cpu, instruction: Instruction) -> None:
-    count = cpu.whole(cpu.state.x, COLUMNS - 1)
-    if cpu.is_printing:
-        _send(cpu, " " * count)
+@handles("ACCHR")
+def accumulate_character(cpu: Cpu) -> None:
+    _accumulate(cpu, chr(cpu.whole(cpu.state.x, len(_GLYPHS) - 1)))
 
 
-def print_x(cpu: Cpu, instruction: Instruction) -> None:
+@handles("SKPCHR")
+def skip_characters(cpu: Cpu) -> None:
+    _send(cpu, " " * cpu.whole(cpu.state.x, COLUMNS - 1))
+
+
+@handles("PRA")
+def print_alpha(cpu: Cpu) -> None:
+    print_line(cpu, cpu.alpha)
+
+
+@handles("PRX")
+def print_x(cpu: Cpu) -> None:
     print_line(cpu, f"{written(cpu, cpu.state.x)}    ***", flush_right=True)
 
 
-def print_stack(cpu: Cpu, instruction: Instruction) -> None:
+@handles("PRSTK")
+def print_stack(cpu: Cpu) -> None:
     _print_list(cpu, (f"{level}= {written(cpu, cpu.read(level))}" for level in "TZYX"))
 
 
@@ -114,41 +128,27 @@ def list_registers(cpu: Cpu, numbers: range) -> None:
     _print_list(cpu, (f"R{number:02}= {written(cpu, cpu.read(number))}" for number in numbers))
 
 
-def print_block(cpu: Cpu, instruction: Instruction) -> None:
-    first, last = cpu.fields(cpu.state.x, 3)
-    if cpu.is_printing:
-        list_registers(cpu, range(first, max(first, last) + 1))
+@handles("PRREG")
+def print_registers(cpu: Cpu) -> None:
+    list_registers(cpu, range(max(cpu.size, 1)))
 
 
-def print_sums(cpu: Cpu, instruction: Instruction) -> None:
+@handles("PRREGX")
+def print_block(cpu: Cpu) -> None:
+    list_registers(cpu, cpu.block_in_x())
+
+
+@handles("PRS")
+def print_sums(cpu: Cpu) -> None:
+    if not cpu.is_printing:
+        return
     values = {name: cpu.read(address) for address, name in enumerate(_SUMS, cpu.state.sums_at)}
     _print_list(cpu, (f"{name:4}= {written(cpu, value)}" for name, value in values.items()))
 
 
-def print_flags(cpu: Cpu, instruction: Instruction) -> None:
-    state, raised = cpu.state, flags.raised(cpu.state)
+@handles("PRFLAGS")
+def print_flags(cpu: Cpu) -> None:
+    state, raised = cpu.state, cpu.state.raised
     notation = f"{state.notation.partition('/')[0]} {state.digits}"
     _print_list(cpu, ["STATUS:", f"SIZE= {cpu.size:03}", f"~= {state.sums_at:02}", state.angle, notation])
-    _print_list(cpu, ["FLAGS:", *(f"F {at:02}  {'SET' if at in raised else 'CLEAR'}" for at in range(flags.COUNT))])
-
-
-def _if_printing(handler: Handler) -> Handler:
-    return lambda cpu, instruction: handler(cpu, instruction) if cpu.is_printing else None
-
-
-OPERATIONS: Mapping[str, Handler] = HP41_OPS.keyed(
-    {
-        "ACA": _if_printing(lambda cpu, _: _accumulate(cpu, cpu.alpha)),
-        "ACX": _if_printing(lambda cpu, _: _accumulate(cpu, written(cpu, cpu.state.x))),
-        "ACCHR": accumulate_character,
-        "SKPCHR": skip_characters,
-        "PRBUF": _if_printing(lambda cpu, _: _end_line(cpu, flush_right=False)),
-        "PRA": _if_printing(lambda cpu, _: print_line(cpu, cpu.alpha)),
-        "PRX": _if_printing(print_x),
-        "PRSTK": _if_printing(print_stack),
-        "PRREG": _if_printing(lambda cpu, _: list_registers(cpu, range(max(cpu.size, 1)))),
-        "PRREGX": print_block,
-        "PRS": _if_printing(print_sums),
-        "PRFLAGS": _if_printing(print_flags),
-    }
-)
+    _print_list(cpu, ["FLAGS:", *(f"F {at:02}  {'SET' if at in raised else 'CLEAR'}" for at in ALL_FLAGS)])

@@ -1,19 +1,32 @@
 """What the HP-41 adds to the shared stepper: ALPHA, status registers, 56 flags, and several programs in memory."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from decimal import Decimal
+from functools import cached_property
+from itertools import accumulate, pairwise
 from time import monotonic
-from typing import ClassVar, cast
+from typing import ClassVar, TypeVar, cast
 
 from rpnkit.diagnostics import failure
 from rpnkit.engine.base import MODULE_POSITIONS
 from rpnkit.engine.state import Failure, FarReturn, State
 from rpnkit.engine.stepper import Stepper
-from rpnkit.machines.hp41.engine import flags, status, words
-from rpnkit.machines.hp41.engine.layout import ByteLayout
+from rpnkit.machines.hp41 import framing
+from rpnkit.machines.hp41.codec import END
+from rpnkit.machines.hp41.engine import words
 from rpnkit.machines.hp41.engine.rom import rom_of
-from rpnkit.machines.hp41.engine.state import DECIMAL_POINT, GROUPING, IGNORE_OVERFLOW, PRINTER_ENABLED, Hp41State
+from rpnkit.machines.hp41.engine.state import Hp41State
+from rpnkit.machines.hp41.flags import (
+    ALL_FLAGS,
+    CHANGEABLE,
+    DECIMAL_POINT,
+    FIX_THEN_ENG,
+    GROUPING,
+    IGNORE_OVERFLOW,
+    PRINTER_ENABLED,
+)
 from rpnkit.machines.hp41.modules import PRINTER, PRINTER_ROM
+from rpnkit.machines.hp41.table import HP41_OPS
 from rpnkit.numeric.display import DisplayStyle, format_for_alpha, format_number
 from rpnkit.numeric.words import DIGITS, WORD_BYTES, ZERO, Value, pack, unpack
 from rpnkit.ops import Kind, Shape
@@ -28,13 +41,29 @@ _ALPHA_BYTES = WORD_BYTES * len(_ALPHA_REGISTERS)
 _HIGHEST_LOCAL_LABEL = 99
 _SHORT_JUMP_BYTES = 2
 
+Work = TypeVar("Work", bound=Callable[..., None])
+_handlers = dict(Stepper.operations)
+
+
+def handles(name: str, **given: object) -> Callable[[Work], Work]:
+    """Make a function the handler of that op. It takes the processor, any operand, and the values given here."""
+
+    def register(work: Work) -> Work:
+        def handler(cpu: Cpu, instruction: Instruction) -> None:
+            operand = instruction.operand
+            return work(cpu, operand, **given) if operand else work(cpu, **given)
+
+        _handlers[HP41_OPS[name].name] = handler
+        return work
+
+    return register
+
 
 class Hp41Processor(Stepper[Hp41State]):
     state_type: ClassVar[type[State]] = Hp41State
-    plain_flags = range(flags.CHANGEABLE)
+    operations = _handlers
+    plain_flags = CHANGEABLE
     main: ProgramMemory  # `memory` is the one that the program counter is in: this, or a module
-    layout: ByteLayout  # of main memory
-    takes_odd_words = False  # as numbers; only while an instruction that met one is tried again
 
     def __init__(self, machine: Machine) -> None:
         super().__init__(machine)
@@ -61,7 +90,7 @@ class Hp41Processor(Stepper[Hp41State]):
     def number(self, value: Value) -> Decimal:
         if isinstance(value, Decimal):
             return value
-        if self.takes_odd_words and words.has_sign(value):
+        if words.has_sign(value):
             return words.as_number(value)
         raise Failure(Fault.NOT_A_NUMBER)
 
@@ -74,9 +103,13 @@ class Hp41Processor(Stepper[Hp41State]):
     def fields(self, value: Value, *widths: int, most: int = 999) -> tuple[int, ...]:
         """A control number such as sss.dddnnn: its whole part, then groups of decimals."""
         decimals = f"{self.number(value):f}".partition(".")[2].ljust(sum(widths), "0")
-        starts = (sum(widths[:index]) for index in range(len(widths)))
-        groups = (int(decimals[at : at + width]) for at, width in zip(starts, widths, strict=True))
+        groups = (int(decimals[start:stop]) for start, stop in pairwise([0, *accumulate(widths)]))
         return self.whole(value, most), *groups
+
+    def block_in_x(self) -> range:
+        """The registers that bbb.eee names, which are at least bbb."""
+        first, last = self.fields(self.state.x, 3)
+        return range(first, max(first, last) + 1)
 
     def overflow(self) -> None:
         if IGNORE_OVERFLOW not in self.state.flags:
@@ -100,7 +133,7 @@ class Hp41Processor(Stepper[Hp41State]):
     def _as_shown(self, value: Value) -> tuple[Decimal, str, int, DisplayStyle]:
         x, state = words.as_number(value) if isinstance(value, bytes) else value, self.state
         notation = state.notation
-        if notation == flags.FIX_THEN_ENG:
+        if notation == FIX_THEN_ENG:
             fits = "E" not in format_for_alpha(x, "FIX", state.digits, self.style)
             notation = "FIX" if fits else "ENG"
         return x, notation, min(state.digits, DIGITS - 1), self.style
@@ -130,28 +163,20 @@ class Hp41Processor(Stepper[Hp41State]):
 
     # Registers and flags
 
-    def read(self, address: Address) -> Value:
-        value = self.state.registers.get(address)
-        if value is None:
-            return status.read(self, str(address)) if address in status.NAMES else super().read(address)
-        if isinstance(value, bytes) and isinstance(address, int):
-            value = self.state.registers[address] = words.normalised(value)
-        return value
-
-    def write(self, address: Address, value: Value) -> None:
-        if address in status.NAMES:
-            status.write(self, str(address), value)
-        else:
-            super().write(address, value)
-
-    def require(self, *addresses: int) -> None:
-        if any(address not in self.state.registers for address in addresses):
+    def require(self, highest: int) -> None:
+        """Fail unless the registers reach that far."""
+        if highest not in self.state.registers:
             raise Failure(Fault.NO_REGISTER)
 
     def set_size(self, count: int) -> None:
-        if count > self.machine.memory.most_registers_beside(len(self.layout.data)):
+        if count > self.machine.memory.most_registers_beside(self.bytes_before[-1]):
             raise Failure("TRY AGAIN" if self.current is None or not self.state.running else "NO ROOM")
         self.resize(count)
+
+    @property
+    def closed_programs(self) -> tuple[Instruction, ...]:
+        """What another program is put after: the last one gets an END, unless it is empty."""
+        return (*self.main.instructions, *[END] * (len(self.main.programs[-1]) > 1))
 
     def has_room_for(self, instructions: Sequence[Instruction]) -> bool:
         size, memory = self.machine.bytes_in(instructions), self.machine.memory
@@ -162,14 +187,14 @@ class Hp41Processor(Stepper[Hp41State]):
         return first + 5, *range(first, first + 5)
 
     def flag(self, number: int) -> bool:
-        if number < flags.CHANGEABLE:
+        if number in CHANGEABLE:
             return number in self.state.flags
-        if number >= flags.COUNT:
+        if number not in ALL_FLAGS:
             raise Failure(Fault.NO_FLAG)
-        return number in flags.raised(self.state)
+        return number in self.state.raised
 
     def set_flag(self, number: int, on: bool) -> None:
-        if number >= flags.CHANGEABLE:
+        if number not in CHANGEABLE:
             raise Failure(Fault.NO_FLAG)
         super().set_flag(number, on)
 
@@ -179,7 +204,13 @@ class Hp41Processor(Stepper[Hp41State]):
         """Afterwards `memory` is main memory, until `turn_to` says otherwise."""
         super().lay_out(program)
         self.main, self._main_costs = self.memory, self.line_costs
-        self.layout = ByteLayout(self.lines, self.machine.code)
+        vars(self).pop("bytes_before", None)
+
+    @cached_property
+    def bytes_before(self) -> list[int]:
+        """For each line of main memory, up to the end of the line before it."""
+        data = self.machine.code.encode(self.main.instructions)
+        return [0, 0, *(at + len(line) for at, line in framing.cut(data))]
 
     def turn_to(self, module: int) -> None:
         """Take lines from that module, or from main memory if it is 0."""
@@ -200,10 +231,6 @@ class Hp41Processor(Stepper[Hp41State]):
         """The pending returns, each with its module."""
         here = self.state.module
         return [FarReturn(here, at) if isinstance(at, int) else cast(FarReturn, at) for at in self.state.returns]
-
-    def require_main_memory(self) -> None:
-        if self.state.module:
-            raise Failure("ROM")
 
     @property
     def position(self) -> int:
@@ -230,7 +257,7 @@ class Hp41Processor(Stepper[Hp41State]):
 
     def remembers(self, jump: int, target: int) -> bool:
         """A jump to a local label keeps the distance in its own bytes. The short form has room only for a small one."""
-        operand, before = self.lines[jump].operand, self.layout.bytes_before
+        operand, before = self.lines[jump].operand, self.bytes_before
         if self.state.module or operand is None or operand.indirect or operand.kind is not Kind.LABEL:
             return False
         is_short = self.machine.code.size(self.lines[jump]) == _SHORT_JUMP_BYTES
@@ -277,7 +304,8 @@ class Hp41Processor(Stepper[Hp41State]):
     def cannot(self, what: str) -> Exception:
         """Stop on the present line, and give the error to raise."""
         self.halt()
-        if self.current is None:
-            return failure(f"rpnkit cannot {what}", fix="it needs the real calculator")
-        self.state.pc = self.current
-        return failure(f"rpnkit cannot {what}", self.lines[self.current].span, "it needs the real calculator")
+        self.stop_on_line()
+        return failure(f"rpnkit cannot {what}", self.lines[self.current or 0].span, "it needs the real calculator")
+
+
+Cpu = Hp41Processor

@@ -1,19 +1,17 @@
-"""Programs to and from extended memory. These are the only instructions that change program memory."""
+"""Programs to and from extended memory. These are the only lines that change program memory."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
-from rpnkit.engine.shapes import Handler
 from rpnkit.engine.state import Failure
 from rpnkit.machines.hp41.engine import files, ports
-from rpnkit.machines.hp41.engine.processor import Hp41Processor as Cpu
+from rpnkit.machines.hp41.engine.processor import Cpu, handles
 from rpnkit.machines.hp41.engine.state import MemoryFile
-from rpnkit.machines.hp41.table import HP41_OPS
 from rpnkit.numeric.words import WORD_BYTES
-from rpnkit.ops import OPS, Shape
 from rpnkit.program import Instruction
 
 
-def save_program(cpu: Cpu, instruction: Instruction) -> None:
+@handles("SAVEP")
+def save_program(cpu: Cpu) -> None:
     """SAVEP: copy a program to a file. ALPHA is "LABEL", "LABEL,FILE", or ",FILE" for the current program."""
     label, _, name = cpu.alpha.partition(",")
     program, name = _program_named(cpu, label), files.file_name(name or label)
@@ -26,23 +24,24 @@ def save_program(cpu: Cpu, instruction: Instruction) -> None:
     files.add(cpu, MemoryFile(name, files.PROGRAM, size, code=code))
 
 
-def get_program(cpu: Cpu, instruction: Instruction) -> None:
+@handles("GETP")
+def get_program(cpu: Cpu) -> None:
     """GETP: load a program in place of the last one in memory."""
-    _replace_from(cpu, cpu.main.programs[-1].start, _read(cpu))
+    _replace_after(cpu, cpu.main.lines[1 : cpu.main.programs[-1].start], _read(cpu))
 
 
-def get_subroutine(cpu: Cpu, instruction: Instruction) -> None:
-    """GETSUB: load a program after the last one in memory, which gets an END if it has lines."""
-    closing = [Instruction(OPS["END"])] * (len(cpu.main.programs[-1]) > 1)
-    end = len(cpu.main.lines) - 1
-    _replace_from(cpu, end, [*closing, *_read(cpu)], kept=end + 1)
+@handles("GETSUB")
+def get_subroutine(cpu: Cpu) -> None:
+    """GETSUB: load a program after the last one in memory."""
+    _replace_after(cpu, cpu.closed_programs, _read(cpu))
 
 
-def clear_programs(cpu: Cpu, instruction: Instruction) -> None:
+@handles("PCLPS")
+def clear_programs(cpu: Cpu) -> None:
     """PCLPS: delete the program that ALPHA names, and all after it."""
     first = _program_named(cpu, cpu.alpha).start
     cpu.state.running &= bool(cpu.state.module) or cpu.state.pc < first
-    _replace_from(cpu, first, [])
+    _replace_after(cpu, cpu.main.lines[1:first], [])
 
 
 def _program_named(cpu: Cpu, label: str) -> range:
@@ -54,31 +53,18 @@ def _program_named(cpu: Cpu, label: str) -> range:
 
 def _read(cpu: Cpu) -> Sequence[Instruction]:
     """The lines of the program file that ALPHA names, without its END."""
-    *lines, end = cpu.machine.code.decode(files.named(cpu, files.PROGRAM, required=True).code)
-    assert end.op.shape is Shape.END
-    return lines
+    return cpu.machine.code.decode(files.named(cpu, files.PROGRAM, required=True).code)[:-1]
 
 
-def _replace_from(cpu: Cpu, first: int, lines: Sequence[Instruction], kept: int = 0) -> None:
-    """Replace the lines from `first` on. A program counter among them moves to the first new one."""
-    state, kept = cpu.state, kept or first
-    instructions = (*cpu.main.lines[1:first], *lines)
+def _replace_after(cpu: Cpu, kept: Sequence[Instruction], lines: Sequence[Instruction]) -> None:
+    """Replace all but the first lines of memory. A program counter among the others moves to the first new one."""
+    state, first, instructions = cpu.state, len(kept) + 1, (*kept, *lines)
     if not cpu.has_room_for(instructions):
         raise Failure("NO ROOM")
     cpu.lay_out(cpu.program._replace(instructions=instructions))
     cpu.turn_to(state.module)
     state.nulls = []
     places = zip(state.returns, cpu.far_returns, strict=True)
-    state.returns[:] = [pending for pending, place in places if place.module or place.caller < kept]
-    if state.pc >= kept and not state.module:
-        state.pc = first
-
-
-OPERATIONS: Mapping[str, Handler] = HP41_OPS.keyed(
-    {
-        "SAVEP": save_program,
-        "GETP": get_program,
-        "GETSUB": get_subroutine,
-        "PCLPS": clear_programs,
-    }
-)
+    state.returns[:] = [pending for pending, place in places if place.module or place.caller < first]
+    if not state.module:
+        state.pc = min(state.pc, first)

@@ -1,32 +1,14 @@
 """What an HP-41 remembers beyond the state that all the HP machines have."""
 
+from collections.abc import Iterable, Set
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from rpnkit.engine.state import State
+from rpnkit.machines.hp41.flags import ALL_FLAGS, GRAD, MESSAGE_UP, SET_AT_FIRST, flags_for, modes_in
+from rpnkit.machines.hp41.layout import USUAL_SUMS
 from rpnkit.numeric.words import Value
 from rpnkit.program import Module
-
-# Flags with a meaning of their own.
-RUN_AT_SWITCH_ON = 11
-DOUBLE_WIDE = 12
-LOWER_CASE = 13
-RECORD_UNFINISHED = 17
-PRINTER_ENABLED = 21
-NUMBER_ENTERED = 22
-TEXT_ENTERED = 23
-IGNORE_OVERFLOW = 24
-IGNORE_ERROR = 25
-AUDIO = 26
-USER_MODE = 27
-DECIMAL_POINT = 28
-GROUPING = 29
-DAY_FIRST = 31
-ALPHA_MODE = 48
-MESSAGE_UP = 50
-PRINTER_PRESENT = 55
-
-USUAL_SUMS = 11  # the first statistics register
 
 
 @dataclass(slots=True)
@@ -76,7 +58,7 @@ class Timer:
 class Hp41State(State):
     """ALPHA is in the registers M, N, O and P. Flags 36 to 43 are the notation, digits and angle."""
 
-    flags: set[int] = field(default_factory=lambda: {AUDIO, DECIMAL_POINT, GROUPING})
+    flags: set[int] = field(default_factory=lambda: set(SET_AT_FIRST))
     scratch: dict[str, Value] = field(default_factory=dict)  # the status registers Q, R, a and e
     sums_at: int = USUAL_SUMS
     typing: bool = False  # ALPHA, or a line of text, shows its cursor
@@ -93,3 +75,25 @@ class Hp41State(State):
     printer: Printer = field(default_factory=Printer)
     tape: list[str] = field(default_factory=list)
     timer: Timer = field(default_factory=Timer)
+
+    @property
+    def raised(self) -> set[int]:
+        """All the flags that are set, with those that stand for the modes and for a message."""
+        kept = self.flags if self.angle == "RAD" else self.flags - {GRAD}  # only beside RAD is it no mode
+        raised = kept | flags_for(self.notation, self.digits, self.angle)
+        return raised if self.message is None else raised | {MESSAGE_UP}
+
+    def set_flag(self, number: int, on: bool) -> None:
+        """Any that is no mode, including those that SF and CF cannot change."""
+        (self.flags.add if on else self.flags.discard)(number)
+
+    def restore_flags(self, raised: Set[int], among: Iterable[int] = ALL_FLAGS) -> None:
+        """Set those `among` these numbers that are in `raised`, and clear the rest of them."""
+        changing = set(among)
+        now = self.raised - changing | changing & raised
+        self.notation, self.digits, self.angle = modes_in(now)
+        if MESSAGE_UP not in now:
+            self.message = None
+        # X<> d must give any word back whole, so a flag that the modes cannot express stays in the set.
+        self.flags.clear()
+        self.flags.update(now - self.raised)

@@ -1,31 +1,35 @@
 """Text files in extended memory: records of characters, and a pointer to one character."""
 
-from collections.abc import Callable, Mapping
 from decimal import Decimal
 
-from rpnkit.engine.shapes import Handler
 from rpnkit.engine.state import Failure
 from rpnkit.machines.hp41.engine.files import END_OF_FILE, TEXT, free_bytes, pointer, working
-from rpnkit.machines.hp41.engine.processor import ALPHA_LENGTH
-from rpnkit.machines.hp41.engine.processor import Hp41Processor as Cpu
-from rpnkit.machines.hp41.engine.state import RECORD_UNFINISHED, MemoryFile
-from rpnkit.machines.hp41.table import HP41_OPS
-from rpnkit.program import Instruction
+from rpnkit.machines.hp41.engine.processor import ALPHA_LENGTH, Cpu, handles
+from rpnkit.machines.hp41.engine.state import MemoryFile
+from rpnkit.machines.hp41.flags import RECORD_UNFINISHED
 
 _LONGEST_RECORD = 254
 
 
-def recall_room(cpu: Cpu, instruction: Instruction) -> None:
+@handles("ASROOM")
+def recall_room(cpu: Cpu) -> None:
     cpu.push(Decimal(free_bytes(working(cpu, TEXT))))
 
 
-def _writing(add: Callable[[MemoryFile, int, str], None], place: Callable[[MemoryFile], int]) -> Handler:
-    def write(cpu: Cpu, instruction: Instruction) -> None:
-        if text := cpu.alpha:  # otherwise the file is not even looked for
-            file = working(cpu, TEXT)
-            add(file, place(file), text)
+@handles("APPREC", at_the_end=True)
+@handles("INSREC", at_the_end=False)
+def write_record(cpu: Cpu, at_the_end: bool) -> None:
+    if text := cpu.alpha:  # otherwise the file is not even looked for
+        file = working(cpu, TEXT)
+        _add_record(file, len(file.records) if at_the_end else file.record, text)
 
-    return write
+
+@handles("APPCHR", at_the_end=True)
+@handles("INSCHR", at_the_end=False)
+def write_characters(cpu: Cpu, at_the_end: bool) -> None:
+    if text := cpu.alpha:
+        file = working(cpu, TEXT)
+        _add_characters(file, _LONGEST_RECORD if at_the_end else file.character, text)
 
 
 def _add_record(file: MemoryFile, at: int, text: str) -> None:
@@ -47,14 +51,16 @@ def _add_characters(file: MemoryFile, at: int, text: str) -> None:
     file.records[file.record], file.character = record[:at] + text + record[at:], len(record[:at] + text)
 
 
-def delete_record(cpu: Cpu, instruction: Instruction) -> None:
+@handles("DELREC")
+def delete_record(cpu: Cpu) -> None:
     file = working(cpu, TEXT)
     _current_record(file)
     del file.records[file.record]
     file.character = 0
 
 
-def delete_characters(cpu: Cpu, instruction: Instruction) -> None:
+@handles("DELCHR")
+def delete_characters(cpu: Cpu) -> None:
     file = working(cpu, TEXT)
     count, record = cpu.whole(cpu.state.x), _current_record(file)
     left = record[: file.character] + record[file.character + count :]
@@ -67,11 +73,13 @@ def _current_record(file: MemoryFile) -> str:
     return file.records[file.record]
 
 
-def get_record(cpu: Cpu, instruction: Instruction) -> None:
+@handles("GETREC")
+def get_record(cpu: Cpu) -> None:
     cpu.alpha = _read(cpu, ALPHA_LENGTH)
 
 
-def recall_record(cpu: Cpu, instruction: Instruction) -> None:
+@handles("ARCLREC")
+def recall_record(cpu: Cpu) -> None:
     cpu.append(_read(cpu, ALPHA_LENGTH - len(cpu.alpha)))
 
 
@@ -88,7 +96,8 @@ def _read(cpu: Cpu, most: int) -> str:
     return rest[:most]
 
 
-def search(cpu: Cpu, instruction: Instruction) -> None:
+@handles("POSFL")
+def search(cpu: Cpu) -> None:
     file, wanted = working(cpu, TEXT), cpu.alpha
     for number in range(file.record, len(file.records) if wanted else 0):
         at = file.records[number].find(wanted, file.character if number == file.record else 0)
@@ -97,19 +106,3 @@ def search(cpu: Cpu, instruction: Instruction) -> None:
             cpu.push(pointer(file))
             return
     cpu.push(Decimal(-1))
-
-
-OPERATIONS: Mapping[str, Handler] = HP41_OPS.keyed(
-    {
-        "ASROOM": recall_room,
-        "APPREC": _writing(_add_record, lambda file: len(file.records)),
-        "INSREC": _writing(_add_record, lambda file: file.record),
-        "APPCHR": _writing(_add_characters, lambda file: _LONGEST_RECORD),
-        "INSCHR": _writing(_add_characters, lambda file: file.character),
-        "DELREC": delete_record,
-        "DELCHR": delete_characters,
-        "GETREC": get_record,
-        "ARCLREC": recall_record,
-        "POSFL": search,
-    }
-)

@@ -1,20 +1,16 @@
 """The CX's clock and stopwatch. They follow the computer's clock, unless `Timer.fixed` holds them still."""
 
-from collections.abc import Mapping
 from datetime import datetime, timedelta
 from decimal import Decimal
 from fractions import Fraction
 from time import monotonic
 
 from rpnkit.diagnostics import failure
-from rpnkit.engine.shapes import Handler
 from rpnkit.engine.state import Failure
 from rpnkit.machines.hp41.engine import dates
-from rpnkit.machines.hp41.engine.processor import Hp41Processor as Cpu
-from rpnkit.machines.hp41.engine.state import DAY_FIRST
-from rpnkit.machines.hp41.table import HP41_OPS
+from rpnkit.machines.hp41.engine.processor import Cpu, handles
+from rpnkit.machines.hp41.flags import DAY_FIRST
 from rpnkit.numeric.words import kept
-from rpnkit.program import Instruction
 from rpnkit.target.behaviour import Fault
 
 _EPOCH, _TICK = datetime(1900, 1, 1), timedelta(milliseconds=10)
@@ -77,19 +73,22 @@ def _date_shown(cpu: Cpu, moment: datetime) -> str:
     return f"{moment:%m/%d/%Y}:{weekday[:2]}" if is_long else f"{moment:%m/%d/%y} {weekday}"
 
 
-def recall_time(cpu: Cpu, instruction: Instruction) -> None:
+@handles("TIME")
+def recall_time(cpu: Cpu) -> None:
     cpu.push(_as_number((now := _now(cpu)) % _DAY))
     if cpu.current is None:
         cpu.state.message = _time_shown(cpu, _EPOCH + now * _TICK)
 
 
-def recall_date(cpu: Cpu, instruction: Instruction) -> None:
+@handles("DATE")
+def recall_date(cpu: Cpu) -> None:
     cpu.push(dates.as_number(cpu, moment := _EPOCH + _now(cpu) * _TICK))
     if cpu.current is None:
         cpu.state.message = _date_shown(cpu, moment)
 
 
-def show_clock(cpu: Cpu, instruction: Instruction) -> None:
+@handles("CLOCK")
+def show_clock(cpu: Cpu) -> None:
     """CLOCK stops a program. The real display goes on ticking; this one stays as it is."""
     state, moment = cpu.state, _EPOCH + _now(cpu) * _TICK
     day = f"{moment:%d.%m}" if DAY_FIRST in state.flags else f"{moment:%m/%d}"
@@ -97,60 +96,61 @@ def show_clock(cpu: Cpu, instruction: Instruction) -> None:
     state.running = False
 
 
-def choose_clock_display(cpu: Cpu, instruction: Instruction) -> None:
-    cpu.state.timer.shows_date = instruction.op.name == "CLKTD"
+@handles("CLKT", with_date=False)
+@handles("CLKTD", with_date=True)
+def choose_clock_display(cpu: Cpu, with_date: bool) -> None:
+    cpu.state.timer.shows_date = with_date
 
 
-def set_time(cpu: Cpu, instruction: Instruction) -> None:
+@handles("SETIME")
+def set_time(cpu: Cpu) -> None:
     """From -1 to -11 the hour is after noon."""
     ticks = _ticks_in_x(cpu, 24)
     cpu.state.timer.offset += abs(ticks) + 12 * _HOUR * (-12 * _HOUR < ticks <= -_HOUR) - _now(cpu) % _DAY
 
 
-def set_date(cpu: Cpu, instruction: Instruction) -> None:
+@handles("SETDATE")
+def set_date(cpu: Cpu) -> None:
     days = dates.day_number(cpu, "X", Fault.DOMAIN) - _EPOCH.toordinal()
     if days * _DAY not in MOMENTS:
         raise Failure(Fault.DOMAIN)
     cpu.state.timer.offset += (days - _now(cpu) // _DAY) * _DAY
 
 
-def add_to_time(cpu: Cpu, instruction: Instruction) -> None:
+@handles("T+X")
+def add_to_time(cpu: Cpu) -> None:
     ticks = _ticks_in_x(cpu, 10_000)
     if _now(cpu) + ticks not in MOMENTS:
         raise Failure(Fault.OVERFLOW)
     cpu.state.timer.offset += ticks
 
 
-def set_stopwatch(cpu: Cpu, instruction: Instruction) -> None:
+@handles("SETSW")
+def set_stopwatch(cpu: Cpu) -> None:
     timer = cpu.state.timer
     timer.stopwatch, timer.started = _ticks_in_x(cpu, 100), None if timer.started is None else _source(cpu)
 
 
-def run_or_stop_stopwatch(cpu: Cpu, instruction: Instruction) -> None:
+@handles("RUNSW", on=True)
+@handles("STOPSW", on=False)
+def switch_stopwatch(cpu: Cpu, on: bool) -> None:
     timer = cpu.state.timer
-    timer.stopwatch, timer.started = _stopwatch(cpu), _source(cpu) if instruction.op.name == "RUNSW" else None
+    timer.stopwatch, timer.started = _stopwatch(cpu), _source(cpu) if on else None
 
 
-def set_accuracy(cpu: Cpu, instruction: Instruction) -> None:
+@handles("RCLSW")
+def recall_stopwatch(cpu: Cpu) -> None:
+    cpu.push(_as_number(_stopwatch(cpu)))
+
+
+@handles("SETAF")
+def set_accuracy(cpu: Cpu) -> None:
     """The factor makes up for the real crystal's error, so here it is only remembered."""
     x = cpu.number(cpu.state.x)
-    tenths = max((int(Fraction(x.copy_abs()) * 100) + 5) // 10, bool(x)) if x.copy_abs() < Decimal("99.95") else 0
+    tenths = max((int(Fraction(x.copy_abs()) * 100) + 5) // 10, int(bool(x))) if x.copy_abs() < Decimal("99.95") else 0
     cpu.state.timer.accuracy = -tenths if x < 0 else tenths
 
 
-OPERATIONS: Mapping[str, Handler] = HP41_OPS.keyed(
-    {
-        "TIME": recall_time,
-        "DATE": recall_date,
-        "CLOCK": show_clock,
-        **dict.fromkeys(("CLKT", "CLKTD"), choose_clock_display),
-        "SETIME": set_time,
-        "SETDATE": set_date,
-        "T+X": add_to_time,
-        "SETSW": set_stopwatch,
-        **dict.fromkeys(("RUNSW", "STOPSW"), run_or_stop_stopwatch),
-        "RCLSW": lambda cpu, _: cpu.push(_as_number(_stopwatch(cpu))),
-        "SETAF": set_accuracy,
-        "RCLAF": lambda cpu, _: cpu.push(kept(Decimal(f"{cpu.state.timer.accuracy}E-1"))),
-    }
-)
+@handles("RCLAF")
+def recall_accuracy(cpu: Cpu) -> None:
+    cpu.push(kept(Decimal(f"{cpu.state.timer.accuracy}E-1")))

@@ -6,6 +6,7 @@ from decimal import Decimal
 from rpnkit.machines.hp41.text import glyphs, quote
 from rpnkit.numeric.words import DIGITS, WORD_BYTES, ZERO, Value, kept
 
+CELLS = 12  # in the display
 DATA_CHARACTERS = WORD_BYTES - 1
 _ALPHA_DATA = b"\x10"
 _PLUS, _ALPHA, _MINUS = 0, 1, 9  # sign digits

@@ -16,6 +16,13 @@ from keying import calculator, seen
         ("hp25", "", "0;CHS;0;CHS;5", "display=-005.; X=-5"),
         ("hp25", "", "0;CHS;0;.;CHS", "display=-00."),
         ("hp25", "", "0;CHS;.;CHS", "display=0."),
+        # Only the first key of a command goes to dismiss an error.
+        ("hp15c", "", "1/X;GTO LINE 003", "display=003"),
+        ("hp11c", "", "12;ACOS;CLPRGM", "X=0; T=12"),
+        ("hp12c", "", "WMEAN;MEM", "display=9."),
+        ("hp29c", "", "/;GTO .03", "X=0.03"),
+        ("hp67", "", "4;GSB 9;B", "X=4"),
+        ("hp67", "", "4;GSB 9;b", "X=2"),
     ],
 )
 def test_corner(machine, lines, keys, wanted):

@@ -99,6 +99,12 @@ def test_stepping_over_a_call_that_pushes_out_the_oldest_return():
     assert (debugger.runner.engine.position, debugger.runner.peek("X")) == (8, 7)
 
 
+def test_a_call_that_sst_made_names_its_own_line():
+    runner = Runner.holding(rpnkit.assemble("LBL A\nGSB 1\nRTN\nLBL 1\nR/S\nRTN\n", "hp67"))
+    runner.press(["SST", "SST"])
+    assert runner.engine.callers == [1]
+
+
 def test_a_watch_stops_after_the_line_that_changes_it():
     debugger = debugger_of(CALLING)
     debugger.watch("0")

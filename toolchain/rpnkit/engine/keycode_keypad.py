@@ -34,6 +34,7 @@ class KeycodePad(Keypad):
         table = dict(self._table())
         self.layers = {shift: {**_legends(shift, table), **face.legends.get(shift, {})} for shift in face.places}
         ways = {way: meant for strokes, meant in table.items() for way in self._ways(strokes)} | dict(self._commands())
+        self._usual = {meant: _keys(way) for way, meant in reversed(ways.items())}
         self._finished = dict(self._lone_legends()) | {_keys(way): [meant] for way, meant in ways.items()}
         self._unfinished = {
             _keys(way[:length]): " ".join(stroke.legend for stroke in way[:length])
@@ -63,6 +64,12 @@ class KeycodePad(Keypad):
         ends_entry = self.face.prefix_ends_entry and self._after_prefix and state.entry and len(keys) == 1
         self.cancel()
         return [Instruction(OPS["NOP"])] * bool(ends_entry) + self._finished[keys]
+
+    def keys_of(self, instruction: Instruction) -> Keys:
+        """Empty if no keys give it."""
+        label = instruction.operand if instruction.op.name == "label key" else None
+        keys = self.keys_to(str(label.value)) if label else self._usual.get(instruction, ())
+        return keys and self._in_user_mode(keys)
 
     def cancel(self) -> None:
         self._held = ()

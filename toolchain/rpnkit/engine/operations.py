@@ -1,20 +1,17 @@
 """Handlers for the ops that have no shape but belong to several machines, and for keyboard commands."""
 
-from collections.abc import Mapping
 from decimal import Decimal
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from rpnkit.engine import program_mode, shapes, statistics
-from rpnkit.engine.shapes import Cpu, Handler, operand_of
+from rpnkit.engine.shapes import Cpu, Handler, Handlers, operand_of
 from rpnkit.engine.state import Failure
+from rpnkit.numeric.arithmetic import seed_digits
 from rpnkit.numeric.words import DIGITS, TEN_DIGITS, ZERO, pack
 from rpnkit.ops import OPS
 from rpnkit.program import Instruction
 from rpnkit.target.behaviour import Top
-
-if TYPE_CHECKING:
-    from rpnkit.engine.stepper import Stepper
 
 SEED = "RAN#"
 _MULTIPLIER, _INCREMENT = 1574352261, 1017980433
@@ -46,8 +43,7 @@ def recall_seed(cpu: Cpu, instruction: Instruction) -> None:
 
 
 def store_seed(cpu: Cpu, instruction: Instruction) -> None:
-    x = cpu.number(cpu.state.x).copy_abs()
-    cpu.write(SEED, _fraction(int(TEN_DIGITS.scaleb(x, DIGITS - max(x.adjusted() + 1, 0)))))
+    cpu.write(SEED, _fraction(seed_digits(cpu.number(cpu.state.x))))
 
 
 def _fraction(digits: int) -> Decimal:
@@ -65,7 +61,7 @@ def reach_top(cpu: Cpu, instruction: Instruction) -> None:
         cpu.rewind()
 
 
-def single_step(cpu: "Stepper[Any]", instruction: Instruction) -> None:
+def single_step(cpu: Cpu, instruction: Instruction) -> None:
     state = cpu.state
     if state.pc == 0 and cpu.behaviour.top is Top.RETURN:
         state.entry = None
@@ -126,7 +122,7 @@ def show_memory(cpu: Cpu, instruction: Instruction) -> None:
     cpu.show(f"P-{free:02} r- {cpu.machine.spell_register(cpu.size - 1) if cpu.size else ''}")
 
 
-OPERATIONS: Mapping[str, Handler] = OPS.keyed(
+OPERATIONS: Handlers = OPS.keyed(
     {
         **statistics.OPERATIONS,
         **program_mode.OPERATIONS,

@@ -3,22 +3,14 @@
 `ProgramMemory` says how memory takes a line, and `Behaviour.program_mode` has the rest of what differs.
 """
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
-
-from rpnkit.engine.shapes import Handler, nothing
+from rpnkit.engine.shapes import Cpu, Handlers, nothing
 from rpnkit.engine.state import Failure
 from rpnkit.ops import OPS
 from rpnkit.program import Instruction, Program
 from rpnkit.target.behaviour import Fault, WhenFull
 
-if TYPE_CHECKING:
-    from rpnkit.engine.stepper import Stepper
 
-    Cpu = Stepper[Any]
-
-
-def switch_mode(cpu: "Cpu", key: Instruction) -> None:
+def switch_mode(cpu: Cpu, key: Instruction) -> None:
     """The P/R key, or a switch that is slid to one side."""
     state = cpu.state
     was, state.programming = state.programming, _SIDES.get(key.op.name, not state.programming)
@@ -26,17 +18,18 @@ def switch_mode(cpu: "Cpu", key: Instruction) -> None:
         cpu.rewind()
 
 
-def press(cpu: "Cpu", key: Instruction) -> None:
-    """A key that neither edits nor makes a line does what it does in run mode."""
+def takes(cpu: Cpu, key: Instruction) -> bool:
+    """Carry out a key that edits or makes a line. Returns False for one that is to do what it does in run mode."""
     if edit := _EDITS.get(key.op.name):
         edit(cpu, key)
     elif line := _line_for(cpu, key):
         _insert(cpu, line)
-    elif key.op.name not in cpu.behaviour.program_mode.ignores:
-        cpu.execute(key)
+    else:
+        return key.op.name in cpu.behaviour.program_mode.ignores
+    return True
 
 
-def display(cpu: "Cpu") -> str:
+def display(cpu: Cpu) -> str:
     """The present line's number, and its keycodes flush right."""
     line, rules = cpu.state.pc % _line_count(cpu), cpu.behaviour.program_mode
     head = rules.line_number.format(line)
@@ -47,12 +40,12 @@ def display(cpu: "Cpu") -> str:
     return head + keycodes.rjust(cpu.behaviour.entry.width - len(head) + marks)
 
 
-def _line_count(cpu: "Cpu") -> int:
+def _line_count(cpu: Cpu) -> int:
     """Line 0 and those that can hold an instruction."""
     return len(cpu.lines) - bool(cpu.behaviour.closing_line)
 
 
-def _line_for(cpu: "Cpu", key: Instruction) -> Instruction | None:
+def _line_for(cpu: Cpu, key: Instruction) -> Instruction | None:
     code, op = cpu.machine.code, key.op
     if op.name == "label key":
         return Instruction(OPS["GSB"], key.operand)
@@ -61,7 +54,7 @@ def _line_for(cpu: "Cpu", key: Instruction) -> Instruction | None:
     return key if code.has(key) or op.name == "raw" else None
 
 
-def _insert(cpu: "Cpu", line: Instruction) -> None:
+def _insert(cpu: Cpu, line: Instruction) -> None:
     state, when_full = cpu.state, cpu.behaviour.program_mode.when_full
     at = state.pc % _line_count(cpu)
     if edited := cpu.memory.insert(at, line):
@@ -74,14 +67,14 @@ def _insert(cpu: "Cpu", line: Instruction) -> None:
         raise Failure(Fault.NO_LABEL)
 
 
-def _delete(cpu: "Cpu", key: Instruction) -> None:
+def _delete(cpu: Cpu, key: Instruction) -> None:
     state = cpu.state
     if state.pc:
         cpu.edit(cpu.program._replace(instructions=cpu.memory.delete(state.pc).instructions))
         state.pc -= 1
 
 
-def _clear(cpu: "Cpu", key: Instruction) -> None:
+def _clear(cpu: Cpu, key: Instruction) -> None:
     state, behaviour = cpu.state, cpu.behaviour
     cpu.edit(Program(cpu.machine.name, ()))
     state.returns.clear()
@@ -92,19 +85,11 @@ def _clear(cpu: "Cpu", key: Instruction) -> None:
     cpu.rewind()
 
 
-def _next_line(cpu: "Cpu", key: Instruction) -> None:
+def _next_line(cpu: Cpu, key: Instruction) -> None:
     cpu.state.pc = cpu.following[cpu.state.pc % _line_count(cpu)] % _line_count(cpu)
 
 
 _SIDES = OPS.keyed({"program mode": True, "run mode": False})
-_EDITS: Mapping[str, Handler] = OPS.keyed(
-    {
-        "SST": _next_line,
-        **dict.fromkeys(("BSP", "delete line"), _delete),
-        "CLPRGM": _clear,
-    }
-)
+_EDITS = OPS.keyed({"SST": _next_line, "BSP": _delete, "delete line": _delete, "CLPRGM": _clear})
 
-OPERATIONS: Mapping[str, Handler] = OPS.keyed(
-    {**dict.fromkeys(("switch mode", *_SIDES), switch_mode), "delete line": nothing}
-)
+OPERATIONS: Handlers = {**dict.fromkeys(("switch mode", *_SIDES), switch_mode), "delete line": nothing}

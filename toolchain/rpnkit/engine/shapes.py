@@ -18,6 +18,7 @@ from rpnkit.target.behaviour import Fault
 
 Cpu = Processor[Any]
 Handler = Callable[[Any, Instruction], None]
+Handlers = dict[str, Handler]  # by the name of an op
 
 RELATIONS: Mapping[str, Callable[[Decimal, Decimal], bool]] = {
     "=": operator.eq,

@@ -6,25 +6,19 @@ resumes that task, so it may pause, stop, fail or call the other routine, and ev
 
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from typing import Any, ClassVar
 
-from rpnkit.engine.shapes import operand_of
+from rpnkit.engine.shapes import Cpu, operand_of
 from rpnkit.engine.state import Failure, Task
-from rpnkit.engine.stepper import Stepper
 from rpnkit.numeric import integrate, solve
 from rpnkit.numeric.words import ZERO
 from rpnkit.program import Instruction
 from rpnkit.target.behaviour import Fault
-
-Cpu = Stepper[Any]
 
 _LEVELS_IN_A_PROGRAM = 2
 
 
 @dataclass(frozen=True)
 class SolverTask(Task):
-    name: ClassVar[str]
-
     function: int  # the line of its label
     caller: int | None  # the line to go on from; None if the routine was keyed
 
@@ -54,7 +48,7 @@ class SolverTask(Task):
 
 @dataclass(frozen=True)
 class Solving(SolverTask):
-    name: ClassVar[str] = "SOLVE"
+    name = "SOLVE"
 
     search: solve.RootSearch
 
@@ -73,7 +67,7 @@ class Solving(SolverTask):
 
 @dataclass(frozen=True)
 class Integrating(SolverTask):
-    name: ClassVar[str] = "INTEG"
+    name = "INTEG"
 
     quadrature: integrate.Quadrature
 

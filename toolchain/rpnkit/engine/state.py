@@ -23,12 +23,13 @@ class Task(ABC):
     """A built-in routine that has called the user's program, and waits among the pending returns."""
 
     __slots__ = ()
+    name: ClassVar[str]
     caller: int | None  # the line to go on from; None if the routine was keyed
 
     @property
-    @abstractmethod
     def levels(self) -> int:
         """How many of the machine's return levels it takes."""
+        return 1
 
     @abstractmethod
     def resume(self, cpu: Any) -> None:
@@ -39,13 +40,9 @@ class Task(ABC):
 class FarReturn(Task):
     """A return that says which module it is in. A plain line number among the returns is in the present one."""
 
-    name: ClassVar[str] = "return"
+    name = "return"
     module: int  # its port, from 1; 0 is main memory
     caller: int
-
-    @property
-    def levels(self) -> int:
-        return 1
 
     def resume(self, cpu: Any) -> None:
         cpu.enter(self.module, self.caller)

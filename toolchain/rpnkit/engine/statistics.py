@@ -1,14 +1,13 @@
 """The statistics keys."""
 
-from collections.abc import Mapping
 from decimal import Decimal
 
-from rpnkit.engine.shapes import Cpu, Handler
+from rpnkit.engine.shapes import Cpu, Handlers
 from rpnkit.engine.state import Failure
 from rpnkit.numeric.statistics import NegativeVariance, Results, Sums, terms
 from rpnkit.numeric.thirteen import DomainError
 from rpnkit.numeric.words import ZERO, clamp
-from rpnkit.ops import OPS, Lift
+from rpnkit.ops import Lift
 from rpnkit.program import Instruction
 from rpnkit.target.behaviour import Fault
 
@@ -85,12 +84,10 @@ def estimate(cpu: Cpu, instruction: Instruction) -> None:
         cpu.push(cpu.fit(*results))
 
 
-OPERATIONS: Mapping[str, Handler] = OPS.keyed(
-    {
-        **dict.fromkeys(("SIGMA+", "SIGMA-"), accumulate),
-        "CLSIGMA": clear_sums,
-        "clear sums and stack": clear_sums_and_stack,
-        **dict.fromkeys(_RECALLED, recall_statistic),
-        **dict.fromkeys(("YHAT", "estimate y with r", "estimate x with r"), estimate),
-    }
-)
+OPERATIONS: Handlers = {
+    **dict.fromkeys(("SIGMA+", "SIGMA-"), accumulate),
+    "CLSIGMA": clear_sums,
+    "clear sums and stack": clear_sums_and_stack,
+    **dict.fromkeys(_RECALLED, recall_statistic),
+    **dict.fromkeys(("YHAT", "estimate y with r", "estimate x with r"), estimate),
+}

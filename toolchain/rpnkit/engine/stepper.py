@@ -4,25 +4,27 @@ A machine with state or operations of its own subclasses `Stepper`, names them i
 moves of `Processor` that differ.
 """
 
-import re
 from collections.abc import Mapping
 from decimal import Decimal
-from typing import ClassVar, NamedTuple, cast
+from functools import cached_property
+from typing import TYPE_CHECKING, ClassVar, NamedTuple, cast
 
 from rpnkit.diagnostics import failure
 from rpnkit.engine import program_mode
 from rpnkit.engine.clock import Curves, form_of
 from rpnkit.engine.operations import OPERATIONS, SELF_GOVERNED, SWITCHES
-from rpnkit.engine.processor import Processor
+from rpnkit.engine.processor import Processor, S
 from rpnkit.engine.shapes import SHAPES, Handler
-from rpnkit.engine.stack_machine import S
 from rpnkit.engine.state import STACK, Failure, State
 from rpnkit.numeric.thirteen import DomainError
-from rpnkit.numeric.words import MAX_EXPONENT, ZERO, Value, overflows, round10
+from rpnkit.numeric.words import MAX_EXPONENT, ZERO, overflows, round10
 from rpnkit.ops import OPS, Kind, Op, Shape
-from rpnkit.program import Address, Image, Instruction, Modes, Program
+from rpnkit.program import Address, Image, Instruction, Modes
 from rpnkit.target.behaviour import Fault
 from rpnkit.target.machine import Machine
+
+if TYPE_CHECKING:
+    from rpnkit.engine.keycode_keypad import KeycodePad
 
 
 class OpPlan(NamedTuple):
@@ -38,6 +40,7 @@ class Stepper(Processor[S]):
     state_type: ClassVar[type[State]] = State
     operations: ClassVar[Mapping[str, Handler]] = OPERATIONS  # by op name; these come before shapes
     plain_flags: ClassVar[range] = range(10)  # those that are no more than a member of `State.flags`
+    further_flags: ClassVar[int] = 0  # after the user's, which a peek at FLAGS shows too
 
     def __init__(self, machine: Machine) -> None:
         super().__init__(machine)
@@ -64,13 +67,6 @@ class Stepper(Processor[S]):
         state.pc = image.line if image.line < len(self.lines) else 0
         state.returns, state.entry, state.running, state.message, state.failed = [], None, False, None, False
         state.programming = state.off = False
-
-    def edit(self, program: Program) -> None:
-        """Hold a program that was changed in program mode. May raise `Failure`, if it leaves no room."""
-        self.lay_out(program)
-        self.resize(self.machine.memory.registers_beside(len(program.instructions)))
-        if not self.behaviour.program_mode.edit_keeps_returns:
-            self.state.returns.clear()
 
     def apply_modes(self, modes: Modes) -> None:
         state = self.state
@@ -100,11 +96,6 @@ class Stepper(Processor[S]):
         self.attempt(self.lines[line])
         self.clock.cycles += cycles  # afterwards, so that a pause shows as its time begins
 
-    def single_step(self) -> None:
-        if self.state.pc:
-            self.single_stepped = self.position
-        self.step()
-
     def press(self, key: Instruction) -> None:
         state = self.state
         self.current = self.single_stepped = None
@@ -113,8 +104,7 @@ class Stepper(Processor[S]):
         dismisses = self.swallows_next_key and key.op.name not in SWITCHES
         state.message, state.failed = None, False
         if dismisses:
-            for rest in self._without_first_key(key):
-                self.press(rest)
+            self._press_all_but_first(key)
         elif state.programming:
             try:
                 self.press_in_program_mode(key)
@@ -128,7 +118,8 @@ class Stepper(Processor[S]):
                 self.clock.cycles += self.clock.costs.of(key.op.name, form_of(key))
 
     def press_in_program_mode(self, key: Instruction) -> None:
-        program_mode.press(self, key)
+        if not program_mode.takes(self, key):
+            self.execute(key)
 
     @property
     def programming(self) -> bool:
@@ -200,29 +191,21 @@ class Stepper(Processor[S]):
         plan = self._plans[op.name] = self.plan(op)
         return plan
 
-    def _without_first_key(self, key: Instruction) -> list[Instruction]:
-        """What is left of an instruction whose first key went to dismiss an error [error-key-shifted]."""
-        machine, code = self.machine, self.machine.code
-        if not code.has(key):
-            return []
-        codes = re.findall(r"\.|\d+|[A-Fbd]", code.rows(key)[0].keycodes)[1:]
-        if key.operand and key.operand.kind is Kind.LINE:  # shown as one number, but keyed as two digits
-            codes[-1:] = codes[-1]
-        if whole := code.from_keycodes(codes):
-            return [whole]
-        legends = [machine.legend(keycode) for keycode in codes]
-        return [rest for legend in legends if (rest := machine.command(legend) or code.parse(legend))]
+    def _press_all_but_first(self, instruction: Instruction) -> None:
+        """Its first key went to dismiss an error, so the others mean something else [error-key-shifted]."""
+        if not instruction.operand and instruction.op.name in " ".join(self.machine.keyboard).split():
+            return  # it has only one, and a keypad is slow to build
+        for key in self._keypad.keys_of(instruction)[1:]:
+            for meant in self._keypad.press(key):
+                self.press(meant)
+        self._keypad.cancel()
 
-    # For SOLVE and INTEG
+    @cached_property
+    def _keypad(self) -> "KeycodePad":
+        from rpnkit.engine.face import face_of
+        from rpnkit.engine.keycode_keypad import KeycodePad
 
-    def make_room_for(self, routine: str) -> None:
-        """Fail if the routine of that name needs memory that the machine cannot spare."""
-
-    def present(self, *values: Value) -> None:
-        """Put values in X, Y and upwards. The first of them takes the place of the old X."""
-        self.state.lift = False
-        for value in reversed(values):
-            self.push(value)
+        return KeycodePad(self, face_of(self.machine.package))
 
     # What the compiler may take
 
@@ -264,7 +247,9 @@ class Stepper(Processor[S]):
 
     @property
     def callers(self) -> list[int | None]:
-        lines = (pending if isinstance(pending, int) else pending.caller for pending in reversed(self.state.returns))
+        lines = (
+            abs(pending) if isinstance(pending, int) else pending.caller for pending in reversed(self.state.returns)
+        )
         return [None if line is None else (line - 2) % len(self.lines) for line in lines]  # 0 follows the last line
 
     @property
@@ -284,7 +269,7 @@ class Stepper(Processor[S]):
         if name == "LINE":
             return Decimal(self.state.pc)
         if name == "FLAGS":
-            return "".join(str(int(self.flag(number))) for number in range(self.machine.flags))
+            return "".join(str(int(self.flag(number))) for number in range(self.machine.flags + self.further_flags))
         return None if (address := self.address_named(name)) is None else self.peek_register(address)
 
     def poke(self, name: str, value: Decimal) -> bool:

@@ -3,7 +3,7 @@
 from decimal import Decimal
 
 from rpnkit.numeric.thirteen import EXACT, add, div, is_whole, mul, neg_if, require, sub
-from rpnkit.numeric.words import ONE, TEN_DIGITS, ZERO, cut10, round10
+from rpnkit.numeric.words import DIGITS, ONE, TEN_DIGITS, ZERO, cut10, round10
 
 HUNDRED = Decimal(100)
 _OCTAL_LIMIT = 8**10
@@ -60,6 +60,11 @@ def from_octal(x: Decimal) -> Decimal:
     digits = str(int(x))
     require(is_whole(x) and x.copy_abs() < 10**10 and "8" not in digits and "9" not in digits)
     return Decimal(int(digits, 8))
+
+
+def seed_digits(x: Decimal) -> int:
+    """The ten decimals that STO RAN# keeps. From 1 up, they are the mantissa."""
+    return abs(int(TEN_DIGITS.scaleb(x, DIGITS - max(x.adjusted() + 1, 0))))
 
 
 def count_loop(control: Decimal, up: bool, rounds: bool) -> tuple[Decimal, bool]:

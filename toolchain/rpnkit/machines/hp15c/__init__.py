@@ -33,6 +33,10 @@ BEHAVIOUR = Behaviour(
     sums=(2, 3, 4, 5, 6, 7),
 )
 
+COMPLEX_FLAG, BLINK_FLAG = 8, 9
+FIXED_REGISTERS = 2  # R0 and R1, which are no part of the pool
+IMAGINARY = ("IML", "IMT", "IMZ", "IMY", "IMX")  # in their order in the pool
+
 # Registers of the pool that each takes. One within the other needs only the larger.
 WORKSPACE = OPS.keyed({"SOLVE": 5, "INTEG": 23})
 
@@ -45,7 +49,7 @@ COMMANDS = OPS.select("BSP", "SST", "BST", "CLPRGM", "MEM", "CLPREFIX", "USER", 
 
 _INDEXES = Use.MATRIX_INDEXES
 HP15C_OPS = OPS.plus(
-    *each(("make complex", "RE<>IM"), uses=writing(*flags(8))),
+    *each(("make complex", "RE<>IM"), uses=writing(*flags(COMPLEX_FLAG))),
     *each(("view imaginary", "STO RESULT", "RCL RESULT")),
     *each(("RESULT", "RCL DIM", "STO MATRIX", "RCL MATRIX"), operand=Kind.MATRIX, uses=reading(_INDEXES, Use.OPERAND)),
     *each("DIM STOG", operand=Kind.MATRIX, uses=Uses((_INDEXES,), (Use.OPERAND,))),
@@ -74,7 +78,7 @@ MACHINE = Machine(
     labels=(*range(20), *"ABCDE"),
     label_keys=tuple("ABCDE"),
     flags=8,
-    system_flags={8: "complex", 9: "blink"},
+    system_flags={COMPLEX_FLAG: "complex", BLINK_FLAG: "blink"},
     named_registers=("I", "RAN#"),
     switches=("USER", "COMMA"),
     commands=COMMANDS | {"GTO CHS nnn": OPS["go to line"], "F (I)": HP15C_OPS["view imaginary"]},

@@ -1,10 +1,9 @@
 """The HP-25's engine. An error destroys the operands, a register can overflow, and there is a minus zero."""
 
-from collections.abc import Mapping
 from decimal import Decimal
-from typing import ClassVar
 
-from rpnkit.engine.shapes import Cpu, Handler, nothing
+from rpnkit.engine.operations import OPERATIONS
+from rpnkit.engine.shapes import Cpu, nothing
 from rpnkit.engine.state import STACK, Failure, State
 from rpnkit.engine.statistics import sums_with_point
 from rpnkit.engine.stepper import Stepper
@@ -43,15 +42,8 @@ def _is_minus_zero(value: Value) -> bool:
 
 
 class Hp25(Stepper[State]):
-    operations: ClassVar[Mapping[str, Handler]] = OPS.keyed(
-        {
-            **Stepper.operations,
-            "SIGMA+": accumulate,
-            "SIGMA-": accumulate,
-            "BST": back_step,
-            "CLPREFIX": nothing,
-            "raw": _raw,
-        }
+    operations = OPERATIONS | OPS.keyed(
+        {"SIGMA+": accumulate, "SIGMA-": accumulate, "BST": back_step, "CLPREFIX": nothing, "raw": _raw}
     )
 
     def execute(self, instruction: Instruction) -> None:

@@ -1,11 +1,9 @@
 """The HP-67's own keys: the secondary registers, the printing of its sister the HP-97, and the card reader."""
 
-from collections.abc import Mapping
-from typing import ClassVar
-
 from rpnkit.engine import shapes
+from rpnkit.engine.operations import OPERATIONS
 from rpnkit.engine.program_mode import switch_mode
-from rpnkit.engine.shapes import Cpu, Handler
+from rpnkit.engine.shapes import Cpu
 from rpnkit.engine.state import State
 from rpnkit.engine.stepper import OpPlan, Stepper
 from rpnkit.machines.hp67 import HP67_OPS, SECONDARY
@@ -45,7 +43,7 @@ def ask_for_card(cpu: Cpu, instruction: Instruction) -> None:
     state.pc = cpu.current or state.pc
 
 
-def single_step(cpu: "Hp67", instruction: Instruction) -> None:
+def single_step(cpu: Cpu, instruction: Instruction) -> None:
     """A subroutine is run whole."""
     state = cpu.state
     state.pc = line = state.pc or 1
@@ -57,24 +55,22 @@ def single_step(cpu: "Hp67", instruction: Instruction) -> None:
 
 
 class Hp67(Stepper[State]):
-    operations: ClassVar[Mapping[str, Handler]] = HP67_OPS.keyed(
+    operations = OPERATIONS | HP67_OPS.keyed(
         {
-            **Stepper.operations,
             "P<>S": exchange_banks,
             "-X-": print_x,
             "STK": print_stack,
             "REG": print_registers,
-            "SPACE": shapes.nothing,
-            "MERGE": shapes.nothing,
-            "CLPRGM": shapes.nothing,
+            **dict.fromkeys(("SPACE", "MERGE", "CLPRGM"), shapes.nothing),
             "W/DATA": ask_for_card,
             "SST": single_step,
         }
     )
+    shows_entry = "-X-"  # the op that shows a number as it was keyed, and only then ends it
 
     def plan(self, op: Op) -> OpPlan:
         plan = super().plan(op)
-        return plan._replace(ends_entry=False) if op.name == "-X-" else plan
+        return plan._replace(ends_entry=False) if op.name == self.shows_entry else plan
 
     def press(self, key: Instruction) -> None:
         if self.state.message == _CARD_PLEASE and key.op.name in ("program mode", "run mode"):
@@ -82,7 +78,7 @@ class Hp67(Stepper[State]):
             return
         if self.state.message == _CARD_PLEASE and self.lines[self.state.pc].op.name == "W/DATA":
             self.skip()
-        if key.op.name == "label key" and key.operand:
+        if key.op.name == "label key" and key.operand and not self.swallows_next_key:
             default = None if self.program.instructions else _DEFAULT_KEYS.get(str(key.operand.value))
             key = Instruction(OPS[default]) if default else Instruction(OPS["GSB"], key.operand)
         super().press(key)

@@ -125,8 +125,8 @@ def checksum(document: Document) -> str:
 
 def _check_state(state: Any, fresh: Engine[Any]) -> None:
     """Raises `Mismatch` at a field that breaks a rule of the machine's `soundness.py`, or of the common one."""
-    for name, rule in (fresh.machine.part("soundness") or soundness).RULES.items():
-        if not rule(getattr(state, name), state, fresh):
+    for name, holds in (fresh.machine.part("soundness") or soundness).checks(state, fresh).items():
+        if not holds:
             raise Mismatch(f"state.{STORED_AS.get(name, name)}", f"something that the {fresh.machine.title} could hold")
 
 

@@ -2,15 +2,16 @@
 
 from collections.abc import Mapping
 from decimal import Decimal
-from typing import ClassVar
 
-from rpnkit.engine.shapes import Handler, operand_of
+from rpnkit.engine.operations import OPERATIONS, clear_registers
+from rpnkit.engine.shapes import operand_of
 from rpnkit.engine.state import Failure
 from rpnkit.engine.stepper import OpPlan, Stepper
 from rpnkit.machines.hp12c import HP12C_OPS
-from rpnkit.machines.hp12c.engine import finance, keyboard, searches
-from rpnkit.machines.hp12c.engine.state import FLOWS, MONEY, Hp12cState
-from rpnkit.numeric.words import Value
+from rpnkit.machines.hp12c.engine import finance, searches
+from rpnkit.machines.hp12c.engine.state import BAD_DATE, FLOWS, MONEY, NO_SOLUTION, Cpu, Hp12cState
+from rpnkit.numeric.thirteen import DomainError
+from rpnkit.numeric.words import ZERO, Value
 from rpnkit.ops import Op, Shape
 from rpnkit.program import Address, Image, Instruction
 from rpnkit.target.behaviour import Fault
@@ -22,10 +23,41 @@ _COUNTS: Mapping[Address, int] = {f"N{number}": number for number in range(FLOWS
 # What one round of a search counts towards the step limit, since it takes about as long as so many lines.
 _STEPS_A_ROUND = 500
 
+# The mode that each key sets, and whether it turns it on.
+_SWITCHES = {"BEG": ("BEGIN", True), "pay at end": ("BEGIN", False), "D.MY": ("D.MY", True), "M.DY": ("D.MY", False)}
+
+
+def switch(cpu: Cpu, instruction: Instruction) -> None:
+    switches, (mode, on) = cpu.state.switches, _SWITCHES[instruction.op.name]
+    (switches.add if on else switches.discard)(mode)
+
+
+def toggle_compounding(cpu: Cpu, instruction: Instruction) -> None:
+    cpu.state.switches ^= {"C"}
+
+
+def clear_everything(cpu: Cpu, instruction: Instruction) -> None:
+    clear_registers(cpu, instruction)
+    cpu.shuffle("0000")
+    cpu.state.last, cpu.state.counts = ZERO, [1] * FLOWS
+    cpu.rewind()
+
+
+def show_memory(cpu: Cpu, instruction: Instruction) -> None:
+    cpu.show(f"P-{len(cpu.lines) - 1:02} r-{cpu.size:02}")
+
 
 class Hp12c(Stepper[Hp12cState]):
     state_type = Hp12cState
-    operations: ClassVar[Mapping[str, Handler]] = {**Stepper.operations, **finance.OPERATIONS, **keyboard.OPERATIONS}
+    operations = OPERATIONS | HP12C_OPS.keyed(
+        {
+            **finance.OPERATIONS,
+            **dict.fromkeys(_SWITCHES, switch),
+            "STO EEX": toggle_compounding,
+            "CLREG": clear_everything,
+            "MEM": show_memory,
+        }
+    )
 
     def plan(self, op: Op) -> OpPlan:
         plan = super().plan(op)
@@ -40,7 +72,10 @@ class Hp12c(Stepper[Hp12cState]):
             state.armed = op.name in _ARMS
 
     def fail(self, reason: Fault | str, instruction: Instruction) -> None:
+        """What a financial or a calendar key cannot work out has an error of its own."""
         self.state.armed = False
+        if reason is Fault.DOMAIN and instruction.op.name in finance.OPERATIONS:
+            reason = BAD_DATE if instruction.op.name in ("DATE", "DDYS") else NO_SOLUTION
         super().fail(reason, instruction)
 
     def run(self, budget: int) -> int:
@@ -66,6 +101,8 @@ class Hp12c(Stepper[Hp12cState]):
             searches.go_on(self, search, rounds=1)
         except Failure as problem:
             self.fail(problem.reason, self.lines[0])
+        except DomainError:
+            self.fail(NO_SOLUTION, self.lines[0])
 
     def halt(self) -> None:
         if (search := self.state.search) and search.line is not None:

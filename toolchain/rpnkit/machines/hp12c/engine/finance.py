@@ -1,26 +1,21 @@
 """The financial and calendar keys."""
 
-from collections.abc import Mapping
 from decimal import Decimal
 
-from rpnkit.engine.shapes import Handler
+from rpnkit.engine.shapes import Handlers
 from rpnkit.engine.state import Failure
-from rpnkit.machines.hp12c import HP12C_OPS
 from rpnkit.machines.hp12c.engine import searches
-from rpnkit.machines.hp12c.engine.registers import (
-    BAD_DATE,
-    NO_SOLUTION,
+from rpnkit.machines.hp12c.engine.state import (
+    MONEY,
     Cpu,
     as_shown,
     flow_address,
     flow_number,
     flows_in,
     money_in,
-    refusing,
     result,
     wide,
 )
-from rpnkit.machines.hp12c.engine.state import MONEY
 from rpnkit.machines.hp12c.finance import bonds, cash_flows, dates, depreciation, money
 from rpnkit.machines.hp12c.finance.wide import Wide
 from rpnkit.numeric.thirteen import is_whole, require
@@ -30,6 +25,7 @@ from rpnkit.target.behaviour import Fault
 
 _FORMULAS = {"N": money.periods, "PV": money.present_value, "PMT": money.payment, "FV": money.future_value}
 _MOST_TIMES = 99
+_MONTHS = Decimal(12)
 
 
 def money_key(cpu: Cpu, instruction: Instruction) -> None:
@@ -38,8 +34,7 @@ def money_key(cpu: Cpu, instruction: Instruction) -> None:
         cpu.write(name, state.x)
         state.lift = False
     elif name in _FORMULAS:
-        with refusing(NO_SOLUTION):
-            answer = result(cpu, _FORMULAS[name](money_in(cpu)))
+        answer = result(cpu, _FORMULAS[name](money_in(cpu)))
         cpu.clock.spend(f"solve {name}" if cpu.read("I") else f"solve {name} without interest")
         cpu.clock.spend("compound odd period", "C" in state.switches and not is_whole(wide(cpu, "N")))
         cpu.write(name, answer)
@@ -48,20 +43,17 @@ def money_key(cpu: Cpu, instruction: Instruction) -> None:
         searches.solve_rate(cpu)
 
 
-def _storing_scaled(name: str, function: str) -> Handler:
-    def store(cpu: Cpu, instruction: Instruction) -> None:
-        cpu.state.lift = False  # even if it fails
-        cpu.write_result(name, cpu.family.functions[function](cpu.state.x, Decimal(12)))
-        cpu.state.x = cpu.read(name)
+def store_yearly(cpu: Cpu, instruction: Instruction) -> None:
+    """12* stores years as months, and 12/ a yearly rate as a monthly one."""
+    name, function = ("N", "*") if instruction.op.name == "12*" else ("I", "/")
+    cpu.state.lift = False  # even if it fails
+    cpu.write_result(name, cpu.family.functions[function](cpu.state.x, _MONTHS))
+    cpu.state.x = cpu.read(name)
 
-    return store
 
-
-def _recalling_scaled(name: str, function: str) -> Handler:
-    def recall(cpu: Cpu, instruction: Instruction) -> None:
-        cpu.push(cpu.fit(cpu.family.functions[function](cpu.read(name), Decimal(12))))
-
-    return recall
+def recall_yearly(cpu: Cpu, instruction: Instruction) -> None:
+    name, function = ("N", "/") if instruction.op.name == "RCL 12*" else ("I", "*")
+    cpu.push(cpu.fit(cpu.family.functions[function](cpu.read(name), _MONTHS)))
 
 
 def clear_money(cpu: Cpu, instruction: Instruction) -> None:
@@ -106,8 +98,7 @@ def recall_times(cpu: Cpu, instruction: Instruction) -> None:
 
 
 def net_present_value(cpu: Cpu, instruction: Instruction) -> None:
-    with refusing(NO_SOLUTION):
-        value = result(cpu, cash_flows.net_present_value(flows_in(cpu), money_in(cpu).rate))
+    value = result(cpu, cash_flows.net_present_value(flows_in(cpu), money_in(cpu).rate))
     searches.time_discounting(cpu)
     cpu.write("PV", value)
     cpu.push(value)
@@ -121,25 +112,22 @@ def _push_both(cpu: Cpu, y: Wide, x: Wide) -> None:
 
 def bond_price(cpu: Cpu, instruction: Instruction) -> None:
     bond = searches.bond_in(cpu)
-    with refusing(NO_SOLUTION):
-        _push_both(cpu, *bonds.price(bond))
+    _push_both(cpu, *bonds.price(bond))
     cpu.clock.spend("bond past a coupon", bond.half_years.n > 1)
     cpu.write("PV", cpu.state.x)
 
 
 def depreciate(cpu: Cpu, instruction: Instruction) -> None:
     asset, year, method = money_in(cpu), wide(cpu, "X"), depreciation.METHODS[instruction.op.name]
-    with refusing(NO_SOLUTION):
-        require(year > 0 and is_whole(year))
-        _push_both(cpu, *depreciation.depreciate(asset, year, method, as_shown(cpu)))
+    require(year > 0 and is_whole(year))
+    _push_both(cpu, *depreciation.depreciate(asset, year, method, as_shown(cpu)))
     if method is depreciation.sum_of_digits and year - 1 < asset.n:
         cpu.write("PMT", Decimal(depreciation.padded_life(asset)))
 
 
 def add_days(cpu: Cpu, instruction: Instruction) -> None:
     state, day_first = cpu.state, "D.MY" in cpu.state.switches
-    with refusing(BAD_DATE):
-        day = dates.days_later(dates.to_date(wide(cpu, "Y"), day_first), wide(cpu, "X"))
+    day = dates.days_later(dates.to_date(wide(cpu, "Y"), day_first), wide(cpu, "X"))
     cpu.drop(dates.from_date(day, day_first))
     if state.running:
         cpu.show(dates.in_words(day, day_first))
@@ -148,33 +136,30 @@ def add_days(cpu: Cpu, instruction: Instruction) -> None:
 
 
 def days_between(cpu: Cpu, instruction: Instruction) -> None:
-    with refusing(BAD_DATE):
-        start, end = (dates.to_date(wide(cpu, name), "D.MY" in cpu.state.switches) for name in "YX")
+    start, end = (dates.to_date(wide(cpu, name), "D.MY" in cpu.state.switches) for name in "YX")
     cpu.replace_xy(Decimal(dates.days_360(start, end)), Decimal((end - start).days))
 
 
-OPERATIONS: Mapping[str, Handler] = HP12C_OPS.keyed(
-    {
-        **dict.fromkeys(MONEY, money_key),
-        "12*": _storing_scaled("N", "*"),
-        "12/": _storing_scaled("I", "/"),
-        "RCL 12*": _recalling_scaled("N", "/"),
-        "RCL 12/": _recalling_scaled("I", "*"),
-        "CLFIN": clear_money,
-        "INTEREST": simple_interest,
-        "AMORT": searches.start_amortizing,
-        "CF0": store_first_flow,
-        "CFJ": store_next_flow,
-        "RCL CFJ": recall_flow,
-        "NJ": store_times,
-        "RCL NJ": recall_times,
-        "NPV": net_present_value,
-        "IRR": searches.solve_return,
-        "RCL PSE": searches.solve_return_from_guess,
-        "PRICE": bond_price,
-        "YTM": searches.solve_yield,
-        **dict.fromkeys(depreciation.METHODS, depreciate),
-        "DATE": add_days,
-        "DDYS": days_between,
-    }
-)
+OPERATIONS: Handlers = {
+    **dict.fromkeys(MONEY, money_key),
+    "12*": store_yearly,
+    "12/": store_yearly,
+    "RCL 12*": recall_yearly,
+    "RCL 12/": recall_yearly,
+    "CLFIN": clear_money,
+    "INTEREST": simple_interest,
+    "AMORT": searches.start_amortizing,
+    "CF0": store_first_flow,
+    "CFJ": store_next_flow,
+    "RCL CFJ": recall_flow,
+    "NJ": store_times,
+    "RCL NJ": recall_times,
+    "NPV": net_present_value,
+    "IRR": searches.solve_return,
+    "RCL PSE": searches.solve_return_from_guess,
+    "PRICE": bond_price,
+    "YTM": searches.solve_yield,
+    **dict.fromkeys(depreciation.METHODS, depreciate),
+    "DATE": add_days,
+    "DDYS": days_between,
+}

@@ -4,30 +4,28 @@ from collections.abc import Callable, Mapping
 from decimal import Decimal
 
 from rpnkit.engine.state import Failure
-from rpnkit.machines.hp12c.engine.registers import (
+from rpnkit.machines.hp12c.engine.state import (
     BAD_DATE,
     NEEDS_GUESS,
     NO_RETURN,
-    NO_SOLUTION,
     Cpu,
+    PendingSearch,
     as_shown,
     flows_in,
     money_in,
-    refusing,
     result,
     wide,
 )
-from rpnkit.machines.hp12c.engine.state import PendingSearch
 from rpnkit.machines.hp12c.finance import bonds, cash_flows, rate
-from rpnkit.machines.hp12c.finance.cash_flows import Guess, NeedsGuess
+from rpnkit.machines.hp12c.finance.cash_flows import NeedsGuess
 from rpnkit.machines.hp12c.finance.dates import parts_of, to_date
-from rpnkit.machines.hp12c.finance.money import NOTHING, Amortized, Money, amortize
+from rpnkit.machines.hp12c.finance.money import NOTHING, Money, amortize
 from rpnkit.machines.hp12c.finance.wide import Wide, ten
 from rpnkit.numeric.thirteen import DomainError, is_whole, require
 from rpnkit.numeric.words import ZERO
 from rpnkit.program import Instruction
 
-Progress = tuple[Wide, ...]
+Progress = tuple[Wide, ...]  # the arguments of the next round; none after the last
 
 # An ordinary problem ends within these, and so takes one step like any other line.
 _FREE_ROUNDS = 1000
@@ -35,13 +33,13 @@ _FREE_ROUNDS = 1000
 
 def go_on(cpu: Cpu, search: PendingSearch, rounds: int) -> None:
     state = cpu.state
-    progress: Progress | None = tuple(map(Wide, search.progress))
+    progress = tuple(map(Wide, search.progress))
     state.search, state.running, cpu.current = None, search.runs_on, search.line
     for _ in range(rounds):
         cpu.clock.spend(f"{search.key} round")
-        if progress is None or (progress := _ROUNDS[search.key](cpu, progress)) is None:
+        if not (progress := _ROUNDS[search.key](cpu, *progress)):
             return
-    state.search, state.running = search._replace(progress=tuple(map(Decimal, progress or ()))), True
+    state.search, state.running = search._replace(progress=tuple(map(Decimal, progress))), True
 
 
 def _begin(cpu: Cpu, key: str, *progress: Wide) -> None:
@@ -55,8 +53,7 @@ def _give_rate(cpu: Cpu, fraction: Decimal) -> None:
 
 
 def _improve_rate(cpu: Cpu, money: Money, guess: Wide, bond: bool) -> rate.Improved:
-    with refusing(NO_SOLUTION):
-        better = rate.improve(money, guess, bond)
+    better = rate.improve(money, guess, bond)
     if better.tail is not None:
         cpu.state.tail = better.tail
     return better
@@ -64,44 +61,44 @@ def _improve_rate(cpu: Cpu, money: Money, guess: Wide, bond: bool) -> rate.Impro
 
 def solve_rate(cpu: Cpu) -> None:
     cpu.clock.spend("solve I")
-    with refusing(NO_SOLUTION):
-        _begin(cpu, "I", rate.first_guess(money_in(cpu)))
+    _begin(cpu, "I", rate.first_guess(money_in(cpu)))
 
 
-def _rate_round(cpu: Cpu, progress: Progress) -> Progress | None:
-    better = _improve_rate(cpu, money_in(cpu), progress[0], bond=False)
+def _rate_round(cpu: Cpu, guess: Wide) -> Progress:
+    better = _improve_rate(cpu, money_in(cpu), guess, bond=False)
     if not better.settled:
         return (better.rate,)
     _give_rate(cpu, better.rate)
-    return None
+    return ()
 
 
 def bond_in(cpu: Cpu) -> bonds.Bond:
     """The bond that the registers describe. As in the firmware, n and FV are changed even if this fails."""
     day_first = "D.MY" in cpu.state.switches
-    with refusing(BAD_DATE):
+    try:
         settlement, maturity = to_date(wide(cpu, "Y"), day_first), parts_of(wide(cpu, "X"), day_first)
         cpu.write("N", Decimal(bonds.days_since_coupon(settlement, maturity)))
         bond = bonds.bond(money_in(cpu), settlement, maturity)
+    except DomainError:
+        raise Failure(BAD_DATE) from None
     cpu.write("N", Decimal(bond.half_years.n.fraction))
     cpu.write("FV", Decimal(bond.half_years.fv))
     return bond
 
 
 def solve_yield(cpu: Cpu, instruction: Instruction) -> None:
-    with refusing(NO_SOLUTION):
-        _begin(cpu, "YTM", rate.first_guess(bonds.priced(bond_in(cpu), money_in(cpu)), bond=True))
+    _begin(cpu, "YTM", rate.first_guess(bonds.priced(bond_in(cpu), money_in(cpu)), bond=True))
 
 
-def _yield_round(cpu: Cpu, progress: Progress) -> Progress | None:
+def _yield_round(cpu: Cpu, guess: Wide) -> Progress:
     problem = bonds.priced(bond_in(cpu), money_in(cpu))
-    better = _improve_rate(cpu, problem, progress[0], bond=True)
+    better = _improve_rate(cpu, problem, guess, bond=True)
     if not better.settled:
         return (better.rate,)
     cpu.write("PV", result(cpu, -problem.pv - (1 - problem.n.fraction) * problem.pmt))
     cpu.state.lift = problem.compound  # within the last period, the yield takes the place of the maturity
     _give_rate(cpu, ten(better.rate) * 2)
-    return None
+    return ()
 
 
 def solve_return(cpu: Cpu, instruction: Instruction) -> None:
@@ -123,8 +120,7 @@ def solve_return(cpu: Cpu, instruction: Instruction) -> None:
 def solve_return_from_guess(cpu: Cpu, instruction: Instruction) -> None:
     cpu.write("I", cpu.state.x)
     pivot = flows_in(cpu)[-1].times / 2
-    with refusing(NO_SOLUTION):
-        _begin(cpu, "IRR", money_in(cpu).rate + 1, pivot)
+    _begin(cpu, "IRR", money_in(cpu).rate + 1, pivot)
 
 
 def time_discounting(cpu: Cpu) -> None:
@@ -133,39 +129,35 @@ def time_discounting(cpu: Cpu) -> None:
         cpu.clock.spend("discount flow" if flow.times == 1 else "discount group")
 
 
-def _return_round(cpu: Cpu, progress: Progress) -> Progress | None:
-    guess = Guess(*progress)
-    with refusing(NO_SOLUTION):
-        base, settled = cash_flows.improve(flows_in(cpu), guess)
+def _return_round(cpu: Cpu, base: Wide, pivot: Wide) -> Progress:
+    base, settled = cash_flows.improve(flows_in(cpu), base, pivot)
     time_discounting(cpu)
     if not settled:
-        return base, guess.pivot
+        return base, pivot
     _give_rate(cpu, base - 1)
-    return None
+    return ()
 
 
 def start_amortizing(cpu: Cpu, instruction: Instruction) -> None:
     count, money, shown = wide(cpu, "X"), money_in(cpu), as_shown(cpu)
-    with refusing(NO_SOLUTION):
-        require(count > 0 and is_whole(count) and money.rate > -1)
+    require(count > 0 and is_whole(count) and money.rate > -1)
     cpu.write("PMT", Decimal(shown(money.pmt)))
     _begin(cpu, "AMORT", count, money.n, shown(money.pv), NOTHING, NOTHING)
 
 
-def _amortizing_round(cpu: Cpu, progress: Progress) -> Progress | None:
-    left, n, pv, interest, principal = progress
-    so_far = Amortized(money_in(cpu)._replace(n=n, pv=pv), interest, principal)
-    money, interest, principal = amortize(so_far, as_shown(cpu))
+def _amortizing_round(cpu: Cpu, left: Wide, n: Wide, pv: Wide, interest: Wide, principal: Wide) -> Progress:
+    due, repaid = amortize(money_in(cpu)._replace(n=n, pv=pv), as_shown(cpu))
+    n, pv, interest, principal = ten(n + 1), ten(pv + repaid), ten(interest + due), ten(principal + repaid)
     if left > 1:
-        return left - 1, money.n, money.pv, interest, principal
-    cpu.write("N", Decimal(money.n))
-    cpu.write("PV", Decimal(money.pv))
+        return left - 1, n, pv, interest, principal
+    cpu.write("N", Decimal(n))
+    cpu.write("PV", Decimal(pv))
     cpu.push(Decimal(principal))
     cpu.push(Decimal(interest))
-    return None
+    return ()
 
 
-_ROUNDS: Mapping[str, Callable[[Cpu, Progress], Progress | None]] = {
+_ROUNDS: Mapping[str, Callable[..., Progress]] = {
     "I": _rate_round,
     "YTM": _yield_round,
     "IRR": _return_round,

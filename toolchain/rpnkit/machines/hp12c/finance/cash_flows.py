@@ -1,4 +1,7 @@
-"""Uneven cash flows: net present value, and the internal rate of return one iteration at a time."""
+"""Uneven cash flows: net present value, and the internal rate of return one iteration at a time.
+
+A base is 1 + rate, and the pivot is the period at which the flows are valued.
+"""
 
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
@@ -19,11 +22,6 @@ class CashFlow(NamedTuple):
     times: Wide
 
 
-class Guess(NamedTuple):
-    base: Wide  # 1 + rate
-    pivot: Wide  # the period at which the flows are valued
-
-
 class NeedsGuess(DomainError):
     """The running total changes sign more than once."""
 
@@ -33,8 +31,8 @@ def net_present_value(flows: Sequence[CashFlow], rate: Wide) -> Wide:
     return _discounted(flows, base)[0] * base
 
 
-def first_guess(flows: Sequence[CashFlow]) -> Guess | None:
-    """From the sums and mean times of the flows before and after the turning point; None if they sum to zero."""
+def first_guess(flows: Sequence[CashFlow]) -> tuple[Wide, Wide] | None:
+    """A base and a pivot, from the flows before and after the turning point; None if they sum to zero."""
     forward = range(len(flows))
     peak, total = _turning_point(flows, forward)
     divide = None if peak is None else peak + 1
@@ -46,16 +44,16 @@ def first_guess(flows: Sequence[CashFlow]) -> Guess | None:
     early, early_moment, pivot = _moments(flows[:divide], NOTHING)
     late, late_moment, _ = _moments(flows[divide:], pivot)
     span = late_moment / late - ten(early_moment / early)
-    return Guess(Wide(exp_of_product(ln(late / -early), 1 / span, precise=True).value), pivot)
+    return Wide(exp_of_product(ln(late / -early), 1 / span, precise=True).value), pivot
 
 
-def improve(flows: Sequence[CashFlow], guess: Guess) -> Improved:
+def improve(flows: Sequence[CashFlow], base: Wide, pivot: Wide) -> Improved:
     """One step of Newton's method. The `rate` of the result is a base."""
-    base = cut(guess.base, 12)
+    base = cut(base, 12)
     value, slope = _discounted(flows, base)
     if not value:
         return Improved(base, settled=True)
-    ratio = slope / value + guess.pivot
+    ratio = slope / value + pivot
     limited = max(abs(ratio), _LEAST_RATIO).copy_sign(ratio)
     return Improved(base - base / limited, settled=limited.adjusted() >= 10)
 

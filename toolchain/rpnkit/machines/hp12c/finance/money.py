@@ -86,19 +86,10 @@ def simple_interest(money: Money, days_a_year: int) -> Wide:
     return -money.n * money.i * money.pv / (100 * days_a_year)
 
 
-class Amortized(NamedTuple):
-    money: Money
-    interest: Wide = NOTHING
-    principal: Wide = NOTHING
-
-
-def amortize(so_far: Amortized, shown: Rounding) -> Amortized:
-    """One period further."""
-    money = so_far.money
+def amortize(money: Money, shown: Rounding) -> tuple[Decimal, Wide]:
+    """The parts of the next payment that are interest and principal."""
     due = NOTHING if money.begin and not money.n else shown(money.rate * money.pv)
-    repaid = ten(due + money.pmt)
-    money = money._replace(pv=ten(money.pv + repaid), n=ten(money.n + 1))
-    return Amortized(money, ten(so_far.interest + due.copy_sign(money.pmt)), ten(so_far.principal + repaid))
+    return due.copy_sign(money.pmt), ten(due + money.pmt)
 
 
 def _odd_period(money: Money) -> Wide:

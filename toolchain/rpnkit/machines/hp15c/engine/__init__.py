@@ -7,18 +7,16 @@ in X or Y; an element of a matrix is a register whose address is the matrix's le
 import re
 from collections.abc import Mapping
 from decimal import Decimal
-from typing import ClassVar
 
 from rpnkit.diagnostics import failure, plural
-from rpnkit.engine.operations import backspace, show_mantissa
+from rpnkit.engine.operations import OPERATIONS, backspace, show_mantissa
 from rpnkit.engine.shapes import Handler
-from rpnkit.engine.state import STACK, Failure, State, Task
-from rpnkit.machines.hp15c import HP15C_OPS, WORKSPACE
-from rpnkit.machines.hp15c.engine import complex_mode, matrices, pool
-from rpnkit.machines.hp15c.engine.complex_mode import TwoStacks
+from rpnkit.engine.state import STACK, Failure, Task
+from rpnkit.machines.hp15c import BLINK_FLAG, COMPLEX_FLAG, FIXED_REGISTERS, HP15C_OPS
+from rpnkit.machines.hp15c.engine import complex_mode, matrices
 from rpnkit.machines.hp15c.engine.matrices import COLUMN, ROW
-from rpnkit.machines.hp15c.engine.state import BLINK_FLAG, COMPLEX_FLAG, DESCRIPTORS, LETTERS, Hp15cState, Imaginary
-from rpnkit.numeric.words import Value
+from rpnkit.machines.hp15c.engine.processor import DESCRIPTORS, LETTERS, Hp15cProcessor, Imaginary
+from rpnkit.numeric.words import WORD_BYTES, Value
 from rpnkit.ops import UNTOUCHED, Kind
 from rpnkit.program import Address, Image, Instruction, Operand, Program
 from rpnkit.target.behaviour import Fault
@@ -26,11 +24,11 @@ from rpnkit.target.behaviour import Fault
 _IMAGINARY: Mapping[Address, str] = {f"IM{name}": field for name, field in STACK.items()}
 
 # What these keys do instead when X or Y is a descriptor.
-_MATRIX_IN_Y = dict.fromkeys("+-*/", matrices.calculate) | dict(complex_mode.EQUALITY_TESTS)
+_MATRIX_IN_Y = dict.fromkeys("+-*/", matrices.calculate) | complex_mode.EQUALITY_TESTS
 _MATRIX_IN_X = dict.fromkeys(("1/X", "CHS", "PYX", "CYX"), matrices.calculate) | _MATRIX_IN_Y
 
 
-def stop_blinking_or_backspace(cpu: "Hp15c", instruction: Instruction) -> None:
+def stop_blinking_or_backspace(cpu: Hp15cProcessor, instruction: Instruction) -> None:
     state = cpu.state
     if BLINK_FLAG in state.flags:
         state.flags.remove(BLINK_FLAG)
@@ -40,22 +38,25 @@ def stop_blinking_or_backspace(cpu: "Hp15c", instruction: Instruction) -> None:
         state.imaginary.keeps_x = state.entry is None
 
 
-def show_mantissa_of_number(cpu: "Hp15c", instruction: Instruction) -> None:
+def show_mantissa_of_number(cpu: Hp15cProcessor, instruction: Instruction) -> None:
     if cpu.state.x not in LETTERS:
         show_mantissa(cpu, instruction)
 
 
-class Hp15c(TwoStacks):
-    state_type: ClassVar[type[State]] = Hp15cState
-    plain_flags = range(COMPLEX_FLAG)
-    operations: ClassVar[Mapping[str, Handler]] = HP15C_OPS.keyed(
+def show_memory(cpu: Hp15cProcessor, instruction: Instruction) -> None:
+    """MEM: show the highest register, the free ones, the program's, and the bytes left in its last."""
+    registers, left = divmod(-cpu.program_bytes, WORD_BYTES)
+    cpu.show(f"{cpu.size - 1:2} {cpu.free:2} {-registers:2}-{left}")
+
+
+class Hp15c(Hp15cProcessor):
+    operations = OPERATIONS | HP15C_OPS.keyed(
         {
-            **TwoStacks.operations,
-            **pool.OPERATIONS,
             **matrices.OPERATIONS,
             **complex_mode.OPERATIONS,
             "BSP": stop_blinking_or_backspace,
             "CLPREFIX": show_mantissa_of_number,
+            "MEM": show_memory,
         }
     )
 
@@ -70,25 +71,21 @@ class Hp15c(TwoStacks):
         )
         held = state.matrices | dict(image.matrices)
         program_bytes = self.machine.bytes_in(image.program.instructions)
-        room = pool.room_for_registers(self, program_bytes, held.values(), is_complex)
-        if room < pool.FIXED_REGISTERS:
-            excess = plural(pool.FIXED_REGISTERS - room, "register")
+        room = self.room_beside(program_bytes, held.values(), is_complex)
+        if room < FIXED_REGISTERS:
+            excess = plural(FIXED_REGISTERS - room, "register")
             fix = "shorten the program, or do without a matrix or complex mode"
             raise failure(f"the {self.machine.title} is {excess} short of holding all this", fix=fix)
         state.returns, state.matrices, state.result = [], held, image.extras.get("result", state.result)
-        size = max(min(room, self.machine.memory.registers if modes.size is None else modes.size), pool.FIXED_REGISTERS)
+        size = max(min(room, self.machine.memory.registers if modes.size is None else modes.size), FIXED_REGISTERS)
         modes = modes._replace(flags={**modes.flags, COMPLEX_FLAG: is_complex}, size=size)
         super().load(image._replace(registers=registers, modes=modes))
-
-    def lay_out(self, program: Program) -> None:
-        super().lay_out(program)
-        self.program_bytes = self.machine.bytes_in(program.instructions)
 
     def edit(self, program: Program) -> None:
         """The program takes only free registers, and never numbered ones."""
         state = self.state
         program_bytes = self.machine.bytes_in(program.instructions)
-        if pool.room_for_registers(self, program_bytes, state.matrices.values(), self.flag(COMPLEX_FLAG)) < self.size:
+        if self.room_beside(program_bytes, state.matrices.values(), self.flag(COMPLEX_FLAG)) < self.size:
             raise Failure(Fault.NO_LABEL)
         self.lay_out(program)
         state.returns.clear()
@@ -105,7 +102,7 @@ class Hp15c(TwoStacks):
     # Running
 
     def press(self, key: Instruction) -> None:
-        if "USER" in self.state.switches and key.op.name in ("STO", "RCL"):
+        if "USER" in self.state.switches and key.op.name in ("STO", "RCL") and not self.swallows_next_key:
             code = self.machine.code
             key = code.parse(f"U{code.spell(key)}") or key
         super().press(key)
@@ -136,9 +133,6 @@ class Hp15c(TwoStacks):
     def is_ordinary(self) -> bool:
         return self.state.imaginary is None
 
-    def make_room_for(self, routine: str) -> None:
-        pool.claim(self, WORKSPACE[routine] - pool.workspace(self))
-
     def push_return(self, pending: int | Task) -> None:
         """Record a pending return.
 
@@ -154,7 +148,7 @@ class Hp15c(TwoStacks):
             operand = Operand(Kind.LABEL, letter)
         return super().target(operand)
 
-    # Registers and flags
+    # Registers
 
     def address(self, operand: Operand) -> Address:
         return (operand.indirect and LETTERS.get(self.read("I"))) or super().address(operand)
@@ -175,18 +169,6 @@ class Hp15c(TwoStacks):
         else:
             super().write(address, value)
 
-    def flag(self, number: int) -> bool:
-        if number > BLINK_FLAG:
-            raise Failure(Fault.NO_FLAG)
-        return super().flag(number)
-
-    def set_flag(self, number: int, on: bool) -> None:
-        if self.flag(number) != on and number == COMPLEX_FLAG:
-            if on:
-                pool.claim_imaginary_stack(self)
-            self.state.imaginary = Imaginary() if on else None
-        super().set_flag(number, on)
-
     # Looking on
 
     def format(self, value: Value) -> str:
@@ -204,8 +186,6 @@ class Hp15c(TwoStacks):
     def peek(self, name: str) -> Decimal | str | None:
         if name in _IMAGINARY:
             return self.peek_register(name)
-        if name == "FLAGS":
-            return "".join(str(int(self.flag(number))) for number in range(BLINK_FLAG + 1))
         if found := re.fullmatch(r"DIM ([A-E])", name):
             return "{},{}".format(*self.state.matrices[found[1]])
         if found := re.fullmatch(r"([A-E])\((\d{1,3}), ?(\d{1,3})\)", name):

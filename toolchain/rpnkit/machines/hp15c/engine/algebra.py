@@ -6,18 +6,18 @@ from itertools import chain
 
 from rpnkit.engine.state import Failure
 from rpnkit.machines.hp15c import linear_algebra as linear
-from rpnkit.machines.hp15c.engine import Hp15c
 from rpnkit.machines.hp15c.engine.matrices import assign, is_factored, letter_of, make_room, plain
-from rpnkit.machines.hp15c.engine.state import BAD_MATRIX, DESCRIPTORS, LETTERS
+from rpnkit.machines.hp15c.engine.processor import BAD_MATRIX, DESCRIPTORS, LETTERS
+from rpnkit.machines.hp15c.engine.processor import Hp15cProcessor as Cpu
 from rpnkit.machines.hp15c.linear_algebra import Factors, Grid, Keep, Vector, Vectors
 from rpnkit.numeric.thirteen import neg, require, sub
 from rpnkit.numeric.words import Value, round10
 from rpnkit.program import Instruction, Matrix
 
-Operation = Callable[[Hp15c], None]
+Operation = Callable[[Cpu], None]
 
 
-def calculate(cpu: Hp15c, instruction: Instruction) -> None:
+def calculate(cpu: Cpu, instruction: Instruction) -> None:
     name, operand = instruction.op.name, instruction.operand
     key, x, y = f"{name} {operand.value!s}" if operand else name, cpu.state.x, cpu.state.y
     elements = len(_matrix(cpu, x if x in LETTERS else y).elements) if x in LETTERS or y in LETTERS else 0
@@ -31,7 +31,7 @@ def _fits(condition: bool) -> None:
         raise Failure(BAD_MATRIX)
 
 
-def _matrix(cpu: Hp15c, descriptor: Value) -> Matrix:
+def _matrix(cpu: Cpu, descriptor: Value) -> Matrix:
     return cpu.state.matrices[letter_of(descriptor)]
 
 
@@ -47,15 +47,15 @@ def _of_rows(rows: Vectors) -> Matrix:
     return plain(len(rows), len(rows[0]) if rows else 0, [*chain(*rows)])
 
 
-def _keeper(cpu: Hp15c) -> Keep:
+def _keeper(cpu: Cpu) -> Keep:
     return lambda result: cpu.fit(round10(result))
 
 
-def _result(cpu: Hp15c) -> Value:
+def _result(cpu: Cpu) -> Value:
     return DESCRIPTORS[cpu.state.result]
 
 
-def _fill_result(cpu: Hp15c, rows: int, columns: int, elements: Iterable[Decimal]) -> None:
+def _fill_result(cpu: Cpu, rows: int, columns: int, elements: Iterable[Decimal]) -> None:
     """Store the result matrix.
 
     The elements are worked out only once there is room, so that a refusal cannot overflow.
@@ -70,7 +70,7 @@ def _fill_result(cpu: Hp15c, rows: int, columns: int, elements: Iterable[Decimal
 def _each_element(key: str) -> Operation:
     """Arithmetic on each element, with a number or with a matrix of the same shape."""
 
-    def operate(cpu: Hp15c) -> None:
+    def operate(cpu: Cpu) -> None:
         operands = cpu.state.y, cpu.state.x
         shapes = {_matrix(cpu, operand)[:2] for operand in operands if operand in LETTERS}
         _fits(len(shapes) == 1)
@@ -82,21 +82,21 @@ def _each_element(key: str) -> Operation:
     return operate
 
 
-def _elements(cpu: Hp15c, operand: Value, count: int) -> Vector:
+def _elements(cpu: Cpu, operand: Value, count: int) -> Vector:
     return _matrix(cpu, operand).elements if operand in LETTERS else [cpu.number(operand)] * count
 
 
 # Products
 
 
-def _multiply(cpu: Hp15c) -> None:
+def _multiply(cpu: Cpu) -> None:
     if cpu.state.x in LETTERS and cpu.state.y in LETTERS:
         _product(cpu, _rows)
     else:
         _each_element("*")(cpu)
 
 
-def _sums_of_products(cpu: Hp15c, lines_of_y: Callable[[Matrix], Grid]) -> tuple[int, int, list[Decimal]]:
+def _sums_of_products(cpu: Cpu, lines_of_y: Callable[[Matrix], Grid]) -> tuple[int, int, list[Decimal]]:
     state = cpu.state
     lines, x = lines_of_y(_matrix(cpu, state.y)), _matrix(cpu, state.x)
     _fits(_result(cpu) not in (state.y, state.x) and (len(lines[0]) if lines else 0) == x.rows)
@@ -106,12 +106,12 @@ def _sums_of_products(cpu: Hp15c, lines_of_y: Callable[[Matrix], Grid]) -> tuple
     return len(lines), x.columns, [linear.dot(line, column) for line in lines for column in columns]
 
 
-def _product(cpu: Hp15c, lines_of_y: Callable[[Matrix], Grid]) -> None:
+def _product(cpu: Cpu, lines_of_y: Callable[[Matrix], Grid]) -> None:
     _fill_result(cpu, *_sums_of_products(cpu, lines_of_y))
     cpu.drop(_result(cpu))
 
 
-def _residual(cpu: Hp15c) -> None:
+def _residual(cpu: Cpu) -> None:
     rows, columns, sums = _sums_of_products(cpu, _rows)
     minuend = _matrix(cpu, _result(cpu))
     _fits(minuend[:2] == (rows, columns))
@@ -122,7 +122,7 @@ def _residual(cpu: Hp15c) -> None:
 def _norm(of: Callable[[Matrix], Decimal]) -> Operation:
     """A norm of the matrix in X. For a number it gives the absolute value and skips a line."""
 
-    def operate(cpu: Hp15c) -> None:
+    def operate(cpu: Cpu) -> None:
         x = cpu.state.x
         cpu.replace_x(_keeper(cpu)(of(_matrix(cpu, x))) if x in LETTERS else cpu.number(x).copy_abs())
         cpu.decide(x in LETTERS)
@@ -133,7 +133,7 @@ def _norm(of: Callable[[Matrix], Decimal]) -> Operation:
 # By way of the LU form
 
 
-def _factor_in_place(cpu: Hp15c, letter: str) -> Factors:
+def _factor_in_place(cpu: Cpu, letter: str) -> Factors:
     """Replace a matrix by its LU form. Each diagonal element's mark is the row that its own was exchanged with."""
     matrix = cpu.state.matrices[letter]
     diagonal = slice(None, None, matrix.columns + 1)
@@ -149,18 +149,18 @@ def _factor_in_place(cpu: Hp15c, letter: str) -> Factors:
     return factors
 
 
-def _factor_into_result(cpu: Hp15c) -> Factors:
+def _factor_into_result(cpu: Cpu) -> Factors:
     x = _matrix(cpu, cpu.state.x)
     _fits(x.rows == x.columns)
     assign(cpu, cpu.state.result, x)
     return _factor_in_place(cpu, cpu.state.result)
 
 
-def _determinant(cpu: Hp15c) -> None:
+def _determinant(cpu: Cpu) -> None:
     cpu.replace_x(_keeper(cpu)(linear.determinant(_factor_into_result(cpu))))
 
 
-def _invert_into_result(cpu: Hp15c) -> Matrix:
+def _invert_into_result(cpu: Cpu) -> Matrix:
     inverse = _of_rows(linear.inverse(_factor_into_result(cpu), _keeper(cpu)))
     cpu.clock.spend("matrix inverse element", inverse.rows**2)
     cpu.clock.spend("matrix inverse term", inverse.rows**3)
@@ -168,12 +168,12 @@ def _invert_into_result(cpu: Hp15c) -> Matrix:
     return inverse
 
 
-def _invert(cpu: Hp15c) -> None:
+def _invert(cpu: Cpu) -> None:
     _invert_into_result(cpu)
     cpu.replace_x(_result(cpu))
 
 
-def _divide(cpu: Hp15c) -> None:
+def _divide(cpu: Cpu) -> None:
     state = cpu.state
     if state.x not in LETTERS:
         require(state.x)  # even if there are no elements to divide
@@ -187,7 +187,7 @@ def _divide(cpu: Hp15c) -> None:
         cpu.drop(_result(cpu))
 
 
-def _solve_system(cpu: Hp15c) -> None:
+def _solve_system(cpu: Cpu) -> None:
     """Divide one matrix by another. The divisor is left as its LU form [division-leaves-lu]."""
     state = cpu.state
     y, x = _matrix(cpu, state.y), _matrix(cpu, state.x)
@@ -206,7 +206,7 @@ def _solve_system(cpu: Hp15c) -> None:
 
 
 def _rearranging(rearrange: Callable[[Grid], Vectors], growth: int = 1) -> Operation:
-    def operate(cpu: Hp15c) -> None:
+    def operate(cpu: Cpu) -> None:
         letter = letter_of(cpu.state.x)
         rows = _rows(cpu.state.matrices[letter])
         make_room(cpu, letter, growth * sum(map(len, rows)))

@@ -1,82 +1,47 @@
-"""Complex mode: an imaginary stack that follows every move of the real one, and the keys that see both parts."""
+"""Complex mode: the keys that see both parts of a number."""
 
-from collections.abc import Mapping
-
-from rpnkit.engine.shapes import Handler
+from rpnkit.engine.shapes import Handlers
 from rpnkit.engine.state import Failure
-from rpnkit.engine.stepper import Stepper
-from rpnkit.machines.hp15c import HP15C_OPS
-from rpnkit.machines.hp15c.engine.state import COMPLEX_FLAG, Hp15cState, Imaginary
-from rpnkit.numeric.words import ZERO, Value, round10
+from rpnkit.machines.hp15c import COMPLEX_FLAG, HP15C_OPS
+from rpnkit.machines.hp15c.engine.processor import Hp15cProcessor as Cpu
+from rpnkit.machines.hp15c.engine.processor import Imaginary
+from rpnkit.numeric.words import ZERO, round10
 from rpnkit.ops import Shape
 from rpnkit.program import Instruction
 from rpnkit.target.behaviour import Fault
 
 
-class TwoStacks(Stepper[Hp15cState]):
-    """Moves the imaginary stack along with the real one, for keys that know only real numbers."""
-
-    def push(self, value: Value) -> None:
-        if im := self.state.imaginary:
-            if self.state.lift:
-                im.t, im.z, im.y = im.z, im.y, im.x
-            if not im.keeps_x:
-                im.x = ZERO
-        super().push(value)
-
-    def replace_x(self, result: Value) -> None:
-        if im := self.state.imaginary:
-            im.last = im.x
-        super().replace_x(result)
-
-    def drop(self, result: Value) -> None:
-        if im := self.state.imaginary:
-            im.last, im.x, im.y, im.z = im.x, im.y, im.z, im.t
-        super().drop(result)
-
-    def shuffle(self, sources: str) -> None:
-        """Clearing leaves the imaginary parts alone [clx-keeps-imaginary]."""
-        if (im := self.state.imaginary) and "0" not in sources:
-            im.x, im.y, im.z, im.t = [getattr(im, source) for source in sources]
-        super().shuffle(sources)
-
-    def present(self, *values: Value) -> None:
-        if im := self.state.imaginary:
-            im.keeps_x = False
-        super().present(*values)
-
-
-def _imaginary(cpu: TwoStacks) -> Imaginary:
+def _imaginary(cpu: Cpu) -> Imaginary:
     """The imaginary stack. Complex mode is turned on if it is off."""
     cpu.set_flag(COMPLEX_FLAG, True)
     assert cpu.state.imaginary
     return cpu.state.imaginary
 
 
-def make_complex(cpu: TwoStacks, instruction: Instruction) -> None:
+def make_complex(cpu: Cpu, instruction: Instruction) -> None:
     x, im = cpu.number(cpu.state.x), _imaginary(cpu)
     cpu.shuffle("yztt")
     im.x = x
 
 
-def exchange_parts(cpu: TwoStacks, instruction: Instruction) -> None:
+def exchange_parts(cpu: Cpu, instruction: Instruction) -> None:
     x, im = cpu.number(cpu.state.x), _imaginary(cpu)
     cpu.state.x, im.x = im.x, x
 
 
-def view_imaginary(cpu: TwoStacks, instruction: Instruction) -> None:
+def view_imaginary(cpu: Cpu, instruction: Instruction) -> None:
     if not cpu.state.imaginary:
         raise Failure(Fault.NO_REGISTER)
     cpu.show(cpu.format(cpu.state.imaginary.x))
 
 
-def recall_last(cpu: TwoStacks, instruction: Instruction) -> None:
+def recall_last(cpu: Cpu, instruction: Instruction) -> None:
     im = _imaginary(cpu)
     cpu.push(cpu.state.last)
     im.x = im.last
 
 
-def calculate(cpu: TwoStacks, instruction: Instruction) -> None:
+def calculate(cpu: Cpu, instruction: Instruction) -> None:
     from rpnkit.machines.hp15c.complexes import FUNCTIONS, Complex
 
     state, op, im = cpu.state, instruction.op, _imaginary(cpu)
@@ -90,7 +55,7 @@ def calculate(cpu: TwoStacks, instruction: Instruction) -> None:
     im.x = cpu.fit(round10(result.im))
 
 
-def compare_whole(cpu: TwoStacks, instruction: Instruction) -> None:
+def compare_whole(cpu: Cpu, instruction: Instruction) -> None:
     """The tests for equality take in imaginary parts and descriptors. The others see only real numbers."""
     state, op = cpu.state, instruction.op
     im = state.imaginary or Imaginary()
@@ -98,21 +63,15 @@ def compare_whole(cpu: TwoStacks, instruction: Instruction) -> None:
     cpu.decide(equal == (op.relation == "="))
 
 
-OPERATIONS: Mapping[str, Handler] = HP15C_OPS.keyed(
-    {
-        "make complex": make_complex,
-        "RE<>IM": exchange_parts,
-        "view imaginary": view_imaginary,
-    }
-)
+OPERATIONS: Handlers = {"make complex": make_complex, "RE<>IM": exchange_parts, "view imaginary": view_imaginary}
 
-EQUALITY_TESTS: Mapping[str, Handler] = dict.fromkeys(("X=0?", "X!=0?", "X=Y?", "X!=Y?"), compare_whole)
+EQUALITY_TESTS: Handlers = dict.fromkeys(("X=0?", "X!=0?", "X=Y?", "X!=Y?"), compare_whole)
 
 _FUNCTIONS = "+ - * / Y^X 1/X X^2 SQRT ABS LN LOG E^X 10^X ->P ->R SIN COS TAN ASIN ACOS ATAN"
 _HYPERBOLICS = "SINH COSH TANH ASINH ACOSH ATANH"
 
 # What these keys do instead while the mode is on.
-IN_COMPLEX_MODE: Mapping[str, Handler] = HP15C_OPS.keyed(
+IN_COMPLEX_MODE: Handlers = HP15C_OPS.keyed(
     {
         **dict.fromkeys((*_FUNCTIONS.split(), *_HYPERBOLICS.split()), calculate),
         **EQUALITY_TESTS,

@@ -1,22 +1,18 @@
 """Matrices as storage: their dimensions, their elements, and the descriptors that name them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from decimal import Decimal
-from typing import TYPE_CHECKING
 
 from rpnkit.engine import shapes
 from rpnkit.engine.operations import deferred
-from rpnkit.engine.shapes import Handler, operand_of
+from rpnkit.engine.shapes import Handler, Handlers, operand_of
 from rpnkit.engine.state import Failure
-from rpnkit.machines.hp15c import HP15C_OPS
-from rpnkit.machines.hp15c.engine import pool
-from rpnkit.machines.hp15c.engine.state import BAD_MATRIX, DESCRIPTORS, LETTERS, NO_MATRIX, NO_ROOM
+from rpnkit.machines.hp15c import FIXED_REGISTERS
+from rpnkit.machines.hp15c.engine.processor import BAD_MATRIX, DESCRIPTORS, LETTERS, NO_MATRIX, NO_ROOM
+from rpnkit.machines.hp15c.engine.processor import Hp15cProcessor as Cpu
 from rpnkit.numeric.words import ONE, TEN_DIGITS, ZERO, Value
 from rpnkit.program import Instruction, Matrix, Operand
 from rpnkit.target.behaviour import Fault
-
-if TYPE_CHECKING:
-    from rpnkit.machines.hp15c.engine import Hp15c
 
 ROW, COLUMN = 0, 1  # the registers that choose an element
 _LONGEST_SIDE = 99
@@ -43,11 +39,11 @@ def letter_of(descriptor: Value) -> str:
     return LETTERS[descriptor]
 
 
-def make_room(cpu: "Hp15c", letter: str, count: int) -> None:
-    pool.claim(cpu, count - len(cpu.state.matrices[letter].elements))
+def make_room(cpu: Cpu, letter: str, count: int) -> None:
+    cpu.claim(count - len(cpu.state.matrices[letter].elements))
 
 
-def assign(cpu: "Hp15c", letter: str, matrix: Matrix) -> None:
+def assign(cpu: Cpu, letter: str, matrix: Matrix) -> None:
     make_room(cpu, letter, len(matrix.elements))
     cpu.clock.spend("matrix resize", len(matrix.elements) != len(cpu.state.matrices[letter].elements))
     cpu.state.matrices[letter] = matrix
@@ -56,15 +52,15 @@ def assign(cpu: "Hp15c", letter: str, matrix: Matrix) -> None:
 # Elements
 
 
-def _whole(cpu: "Hp15c", value: Value, too_long: Fault | str) -> int:
+def _whole(cpu: Cpu, value: Value, too_long: Fault | str) -> int:
     """A row or a column, or a count of them."""
     number = abs(int(cpu.number(value)))
-    if number > max(_LONGEST_SIDE, pool.size(cpu)):
+    if number > max(_LONGEST_SIDE, cpu.pool_size):
         raise Failure(too_long)
     return number
 
 
-def _place(cpu: "Hp15c", matrix: Matrix, given_row: Value, given_column: Value) -> int:
+def _place(cpu: Cpu, matrix: Matrix, given_row: Value, given_column: Value) -> int:
     """The index of an element. The order of the checks decides between Error 3 and Error 1."""
     if any(isinstance(given, Decimal) and not int(given) for given in (given_row, given_column)):
         raise Failure(Fault.NO_REGISTER)
@@ -74,12 +70,12 @@ def _place(cpu: "Hp15c", matrix: Matrix, given_row: Value, given_column: Value) 
     return (row - 1) * matrix.columns + column - 1
 
 
-def read_element(cpu: "Hp15c", letter: str, row: Value, column: Value) -> Decimal:
+def read_element(cpu: Cpu, letter: str, row: Value, column: Value) -> Decimal:
     matrix = cpu.state.matrices[letter]
     return matrix.elements[_place(cpu, matrix, row, column)]
 
 
-def write_element(cpu: "Hp15c", letter: str, row: Value, column: Value, value: Value) -> None:
+def write_element(cpu: Cpu, letter: str, row: Value, column: Value, value: Value) -> None:
     """Store one element and clear its mark. An LU form may stay one [lu-mark-survives-a-store]."""
     matrix = cpu.state.matrices[letter]
     at, elements, marks = _place(cpu, matrix, row, column), list(matrix.elements), list(matrix.marks)
@@ -87,7 +83,7 @@ def write_element(cpu: "Hp15c", letter: str, row: Value, column: Value, value: V
     cpu.state.matrices[letter] = matrix._replace(elements=tuple(elements), marks=tuple(marks))
 
 
-def recall_by_stack(cpu: "Hp15c", instruction: Instruction) -> None:
+def recall_by_stack(cpu: Cpu, instruction: Instruction) -> None:
     """Recall the element at row Y and column X. If (i) names a register, Y and X are only dropped."""
     state, address = cpu.state, cpu.address(operand_of(instruction))
     value = read_element(cpu, address, state.y, state.x) if isinstance(address, str) else cpu.read(address)
@@ -95,7 +91,7 @@ def recall_by_stack(cpu: "Hp15c", instruction: Instruction) -> None:
     state.x = value
 
 
-def store_by_stack(cpu: "Hp15c", instruction: Instruction) -> None:
+def store_by_stack(cpu: Cpu, instruction: Instruction) -> None:
     state, address = cpu.state, cpu.address(operand_of(instruction))
     if isinstance(address, str):
         write_element(cpu, address, state.y, state.x, state.z)
@@ -107,7 +103,7 @@ def store_by_stack(cpu: "Hp15c", instruction: Instruction) -> None:
 def _stepping(access: Handler) -> Handler:
     """STO or RCL as keyed in USER mode: R0 and R1 move on, and after the last element a program skips a line."""
 
-    def access_and_step(cpu: "Hp15c", instruction: Instruction) -> None:
+    def access_and_step(cpu: Cpu, instruction: Instruction) -> None:
         access(cpu, instruction)
         if isinstance(letter := cpu.address(operand_of(instruction)), str):
             rows, columns, *_ = cpu.state.matrices[letter]
@@ -117,7 +113,7 @@ def _stepping(access: Handler) -> Handler:
     return access_and_step
 
 
-def _step_wraps(cpu: "Hp15c", register: int, last: int) -> bool:
+def _step_wraps(cpu: Cpu, register: int, last: int) -> bool:
     """Step an index, and say whether it went back to 1. Sign and fraction stay [indices-take-abs-int]."""
     index = cpu.number(cpu.read(register))
     wraps = abs(int(index)) == last
@@ -128,15 +124,17 @@ def _step_wraps(cpu: "Hp15c", register: int, last: int) -> bool:
 # Whole matrices
 
 
-def _dimensioned(cpu: "Hp15c", operand: Operand) -> str:
+def _dimensioned(cpu: Cpu, operand: Operand) -> str:
     return letter_of(cpu.read("I")) if operand.value == "I" else str(operand.value)
 
 
-def dimension(cpu: "Hp15c", instruction: Instruction) -> None:
-    """DIM: resize a matrix. Its elements and marks keep their order, row after row."""
+def dimension(cpu: Cpu, instruction: Instruction) -> None:
+    """DIM: resize a matrix. Its elements and marks keep their order. With (i), X names the highest register."""
     state, operand = cpu.state, operand_of(instruction)
     if operand.indirect:
-        pool.partition(cpu)
+        count = max(abs(int(cpu.number(state.x))) + 1, FIXED_REGISTERS)
+        cpu.claim(count - cpu.size)
+        cpu.resize(count)
         return
     letter = _dimensioned(cpu, operand)
     sides = state.y, state.x
@@ -148,7 +146,7 @@ def dimension(cpu: "Hp15c", instruction: Instruction) -> None:
     state.matrices[letter] = Matrix(rows, columns, elements, marks) if count else NO_MATRIX
 
 
-def recall_dimensions(cpu: "Hp15c", instruction: Instruction) -> None:
+def recall_dimensions(cpu: Cpu, instruction: Instruction) -> None:
     operand = operand_of(instruction)
     if operand.indirect:
         cpu.push(Decimal(cpu.size - 1))
@@ -158,7 +156,7 @@ def recall_dimensions(cpu: "Hp15c", instruction: Instruction) -> None:
     cpu.push(Decimal(matrix.columns))
 
 
-def store_matrix(cpu: "Hp15c", instruction: Instruction) -> None:
+def store_matrix(cpu: Cpu, instruction: Instruction) -> None:
     """Copy the matrix that X names, or fill every element with the number in X."""
     state, letter = cpu.state, str(operand_of(instruction).value)
     if state.x in LETTERS:
@@ -169,23 +167,23 @@ def store_matrix(cpu: "Hp15c", instruction: Instruction) -> None:
     cpu.clock.spend("matrix store element", len(state.matrices[letter].elements))
 
 
-def recall_matrix(cpu: "Hp15c", instruction: Instruction) -> None:
+def recall_matrix(cpu: Cpu, instruction: Instruction) -> None:
     cpu.push(DESCRIPTORS[str(operand_of(instruction).value)])
 
 
-def choose_result(cpu: "Hp15c", instruction: Instruction) -> None:
+def choose_result(cpu: Cpu, instruction: Instruction) -> None:
     operand = instruction.operand
     cpu.state.result = str(operand.value) if operand else letter_of(cpu.state.x)
 
 
-def recall_result(cpu: "Hp15c", instruction: Instruction) -> None:
+def recall_result(cpu: Cpu, instruction: Instruction) -> None:
     cpu.push(DESCRIPTORS[cpu.state.result])
 
 
 calculate = deferred("rpnkit.machines.hp15c.engine.algebra", "calculate")
 
 
-def matrix_function(cpu: "Hp15c", instruction: Instruction) -> None:
+def matrix_function(cpu: Cpu, instruction: Instruction) -> None:
     match operand_of(instruction).value:
         case 0:
             cpu.state.matrices = dict.fromkeys(DESCRIPTORS, NO_MATRIX)
@@ -195,19 +193,17 @@ def matrix_function(cpu: "Hp15c", instruction: Instruction) -> None:
             calculate(cpu, instruction)
 
 
-OPERATIONS: Mapping[str, Handler] = HP15C_OPS.keyed(
-    {
-        "DIM": dimension,
-        "RCL DIM": recall_dimensions,
-        "STOG": store_by_stack,
-        "RCLG": recall_by_stack,
-        "USTO": _stepping(shapes.store),
-        "URCL": _stepping(shapes.recall),
-        "STO MATRIX": store_matrix,
-        "RCL MATRIX": recall_matrix,
-        "RESULT": choose_result,
-        "STO RESULT": choose_result,
-        "RCL RESULT": recall_result,
-        "MATRIX": matrix_function,
-    }
-)
+OPERATIONS: Handlers = {
+    "DIM": dimension,
+    "RCL DIM": recall_dimensions,
+    "STOG": store_by_stack,
+    "RCLG": recall_by_stack,
+    "USTO": _stepping(shapes.store),
+    "URCL": _stepping(shapes.recall),
+    "STO MATRIX": store_matrix,
+    "RCL MATRIX": recall_matrix,
+    "RESULT": choose_result,
+    "STO RESULT": choose_result,
+    "RCL RESULT": recall_result,
+    "MATRIX": matrix_function,
+}

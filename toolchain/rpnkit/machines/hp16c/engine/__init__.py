@@ -1,10 +1,7 @@
 """The HP-16C's engine. In FLOAT mode most instructions are the common ones; `integer_mode` has the others."""
 
-from collections.abc import Mapping
-from typing import ClassVar
-
 from rpnkit.engine import operations, shapes
-from rpnkit.engine.shapes import Handler, operand_of
+from rpnkit.engine.shapes import operand_of
 from rpnkit.engine.state import STACK
 from rpnkit.engine.stepper import OpPlan
 from rpnkit.machines.hp16c.engine import conversion, integer_mode
@@ -77,21 +74,18 @@ def single_step(cpu: "Hp16c", instruction: Instruction) -> None:
 
 class Hp16c(WordProcessor):
     is_always_stepped = True
-    operations: ClassVar[Mapping[str, Handler]] = {
-        **WordProcessor.operations,
-        **HP16C_OPS.keyed(
-            {
-                **dict.fromkeys(("+", "-", "*", "/", "1/X"), float_arithmetic),
-                **dict.fromkeys(BASE_OPS.values(), leave_float_mode),
-                **dict.fromkeys(COMPLEMENTS, set_complement),
-                "WINDOW": shapes.nothing,
-                "CLREG": clear_registers,
-                "MEM": show_memory,
-                "STATUS": show_status,
-                "SST": single_step,
-            }
-        ),
-    }
+    operations = operations.OPERATIONS | HP16C_OPS.keyed(
+        {
+            **dict.fromkeys(("+", "-", "*", "/", "1/X"), float_arithmetic),
+            **dict.fromkeys(BASE_OPS.values(), leave_float_mode),
+            **dict.fromkeys(COMPLEMENTS, set_complement),
+            "WINDOW": shapes.nothing,
+            "CLREG": clear_registers,
+            "MEM": show_memory,
+            "STATUS": show_status,
+            "SST": single_step,
+        }
+    )
 
     def plan(self, op: Op) -> OpPlan:
         plan = super().plan(op)

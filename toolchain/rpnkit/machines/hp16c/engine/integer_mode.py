@@ -1,21 +1,18 @@
 """What the HP-16C's instructions do outside FLOAT mode."""
 
-from collections.abc import Mapping
 from decimal import Decimal
 
 from rpnkit.engine import shapes
-from rpnkit.engine.shapes import RELATIONS, Handler, operand_of
+from rpnkit.engine.shapes import RELATIONS, Handlers, operand_of
 from rpnkit.engine.state import STACK, Failure
 from rpnkit.machines.hp16c.engine import conversion, words
-from rpnkit.machines.hp16c.engine.processor import WINDOW_DIGITS, WordProcessor
+from rpnkit.machines.hp16c.engine.processor import OFFSETS, WINDOW_DIGITS, WordProcessor
 from rpnkit.machines.hp16c.ops import BASE_OPS, CARRY, HP16C_OPS, LEADING_ZEROS, OUT_OF_RANGE
 from rpnkit.numeric.entry import Entry
 from rpnkit.numeric.integers import BASES, FLOAT_BITS, LARGEST_WORD
 from rpnkit.numeric.words import ZERO, clamp, overflows
 from rpnkit.ops import OF_X, Shape
 from rpnkit.program import Instruction
-
-_OFFSETS = 256
 
 
 def key_digit(cpu: WordProcessor, instruction: Instruction) -> None:
@@ -26,7 +23,7 @@ def key_digit(cpu: WordProcessor, instruction: Instruction) -> None:
         state.entry = Entry()
         cpu.clock.spend("new number", state.running)
     if (bits := int(state.x) * BASES[state.notation] + int(key, 16)) <= cpu.word.ones:
-        state.x, state.entry = Decimal(bits), Entry((state.entry.mantissa + key)[-_OFFSETS:])
+        state.x, state.entry = Decimal(bits), Entry((state.entry.mantissa + key)[-OFFSETS:])
 
 
 def backspace(cpu: WordProcessor, instruction: Instruction) -> None:
@@ -107,10 +104,10 @@ def choose_window(cpu: WordProcessor, instruction: Instruction) -> None:
 
 def scroll(cpu: WordProcessor, instruction: Instruction) -> None:
     state = cpu.state
-    state.window = max(state.window - 1, 0) if instruction.op.name == "<" else (state.window + 1) % _OFFSETS
+    state.window = max(state.window - 1, 0) if instruction.op.name == "<" else (state.window + 1) % OFFSETS
 
 
-HANDLERS: Mapping[str, Handler] = HP16C_OPS.keyed(
+HANDLERS: Handlers = HP16C_OPS.keyed(
     {
         **dict.fromkeys("0123456789ABCDEF", key_digit),
         **dict.fromkeys(words.FUNCTIONS, calculate),

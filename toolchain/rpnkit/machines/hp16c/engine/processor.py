@@ -1,28 +1,50 @@
 """The HP-16C's registers, modes and display, with which its instructions work."""
 
+from dataclasses import dataclass
 from decimal import Decimal
 
 from rpnkit.diagnostics import failure
-from rpnkit.engine.state import STACK, Failure
+from rpnkit.engine.state import STACK, Failure, State
 from rpnkit.engine.stepper import Stepper
-from rpnkit.machines.hp16c.engine.state import Hp16cState
 from rpnkit.machines.hp16c.ops import CARRY, LEADING_ZEROS, OUT_OF_RANGE
-from rpnkit.numeric.integers import BASES, COMPLEMENTS, FLOAT_BITS, LETTERS, Integer, WordFormat
+from rpnkit.numeric.integers import (
+    BASES,
+    CLEARED_WORD,
+    COMPLEMENTS,
+    FLOAT_BITS,
+    LETTERS,
+    Complement,
+    Integer,
+    WordFormat,
+    base_of,
+)
 from rpnkit.numeric.words import WORD_BYTES, ZERO, Value, pack, unpack
 from rpnkit.program import Address, Image, Modes, Operand
 from rpnkit.target.behaviour import Fault
 
 WINDOW_DIGITS = 8
+OFFSETS = 256  # of the window, which then goes round
 # In `Image.extras`: the bits of the pool and of I that no register shows at the present word size.
 HIDDEN_BITS = "bits between the registers"
 
-_FLAGS = 6
 _NOTATIONS = {"FLOAT": "FIX", "FLOAT .": "SCI"}  # as `Modes` have them, and as the common ops do
 _SMALL_DIGITS = str.maketrans("BD", "bd")  # seven segments cannot tell the capitals from 8 and 0
 
 
+@dataclass(slots=True)
+class Hp16cState(State):
+    """Outside FLOAT mode, the stack holds patterns of bits as whole numbers. So does I, the only one of `registers`."""
+
+    notation: str = "HEX"
+    word_size: int = CLEARED_WORD.size
+    complement: Complement = CLEARED_WORD.complement
+    window: int = 0  # how many digits are hidden to the right of the display
+    pool: str = ""  # the hex digits that the word size cuts into registers, with R0 at the right
+
+
 class WordProcessor(Stepper[Hp16cState]):
     state_type = Hp16cState
+    further_flags = 3
 
     @property
     def floating(self) -> bool:
@@ -110,11 +132,8 @@ class WordProcessor(Stepper[Hp16cState]):
         return True
 
     def peek(self, name: str) -> Decimal | str | None:
-        state = self.state
         if name == "MODE":
-            return f"{'FLOAT' if self.floating else state.notation} {self.status}"
-        if name == "FLAGS":
-            return "".join(str(int(self.flag(number))) for number in range(_FLAGS))
+            return f"{base_of(self.state.notation)} {self.status}"
         return super().peek(name)
 
     def peek_register(self, address: Address) -> Decimal | str:

@@ -36,6 +36,7 @@ RUNS = [
     ("", "90;TAN", "display=9.9999 99; L=90"),
     ("", "SF 24;5;STO 11;1;STO 12;3;STO 16;SDEV", "display=OUT OF RANGE; X=3"),
     ("", "1;STO 16;SDEV", "display=DATA ERROR"),
+    ("", "1000;FIX IND X", "display=NONEXISTENT"),
     # Loops: the counter is rounded, its fraction cut
     ("", "99.12345678;STO 00;ISG 00", "00=144.1234567"),
     ("", "9999999999;ENTER;10;*;STO 00;DSE 00", "00=99999999990"),
@@ -48,7 +49,10 @@ RUNS = [
     # Synthetic instructions
     ('E3;"ABC";RCL M;CLA;STO M', "R/S", 'Y=1000; ALPHA="ABC"'),
     ("RCL d;SF 01;SCI 2;STO d", "R/S", "FLAGS=26 28 29 37 40"),
+    (r'"A\xFFB";ASTO X;CLA;ARCL X', "R/S", 'display=A; ALPHA="A"'),
     # Extended functions
+    ("", '"SIN,A";11;PASN;USER;90;A', "X=1"),
+    ("", '"SIN";ASTO X;PASN', "display=KEYCODE ERR"),
     ("", '"HELLO";2;AROT;ATOX;ALENG', 'X=4; Y=76; ALPHA="LOHE"'),
     ("", '"X=-1.5E2";ANUM', "X=-150"),
     ("", "1;STO 00;2;STO 01;.005002;REGSWAP", "00=0; 05=1; 06=2"),
@@ -67,6 +71,14 @@ RUNS = [
     ("", '"T";5;CRFLAS;"ABCDE";APPREC;.001;SEEKPT;2;DELCHR;"-";INSCHR;0;SEEKPT;GETREC', 'ALPHA="A-DE"'),
     ('LBL "MAIN";END;LBL "P";42;END', '"P";SAVEP;PCLPS;XEQ "P"', "display=NONEXISTENT"),
     ('LBL "MAIN";END;LBL "P";42;END', '"P";SAVEP;PCLPS;GETSUB;XEQ "P"', "X=42"),
+    ('LBL "MAIN";END;LBL "P";42;END', '"P,G";PCLPS;XEQ "P"', "display=NONEXISTENT"),
+    ('LBL "ABCDEFG";END', '"ABCDEFGH";SAVEP;RCLPT', "X=14"),
+    ('LBL "P";END', '"P,";SAVEP', "display=NAME ERR"),
+    ('LBL "P"', '"P";SAVEP;RCLPT', "X=14"),
+    ('LBL "P";SIN;COS;END', 'GTO .002;PRGM;TAN;PRGM;"P";SAVEP;RCLPT', "X=17"),
+    (r'"A\x0A";1;CRFLD;EMDIRX', "R/S", r'ALPHA="A\x0A     "'),
+    ("", '" ";2;CRFLD;"   ";FLSIZE', "display=2.0000; Y=2"),
+    ("", '"F";5;CRFLD;"Q";300;CRFLD;RCLPT', "display=FL NOT FOUND"),
 ]
 
 

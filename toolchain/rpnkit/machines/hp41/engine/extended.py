@@ -191,10 +191,10 @@ def get_key_within(cpu: Cpu) -> None:
 
 @handles("PASN")
 def assign_key(cpu: Cpu) -> None:
-    keycode, name = int(cpu.number(cpu.state.x)), cpu.alpha
-    if abs(keycode) not in _KEYS:
+    x = cpu.state.x
+    if isinstance(x, bytes) or abs(int(x)) not in _KEYS:
         raise Failure("KEYCODE ERR")
-    keyboard.assign(cpu, name, keycode)
+    keyboard.assign(cpu, words.name_in(cpu.alpha), int(x))
 
 
 @handles("CLKEYS")

@@ -21,7 +21,9 @@ HEADER = 2
 
 
 def file_name(text: str) -> str:
-    return text.partition(",")[0][:LONGEST_NAME].rstrip()
+    """The directory pads a name with spaces, so those at its end do not count. A name may be all spaces."""
+    name = words.name_in(text)
+    return name.rstrip(" ") or name[:1]
 
 
 def find(cpu: Cpu, name: str) -> MemoryFile | None:
@@ -58,13 +60,12 @@ def room(cpu: Cpu) -> int:
 def add(cpu: Cpu, file: MemoryFile) -> None:
     if not file.name:
         raise Failure(BAD_NAME)
+    cpu.state.working_file = file.name  # even if it is not made
     if find(cpu, file.name):
-        cpu.state.working_file = file.name
         raise Failure("DUP FL")
     if file.size > room(cpu):
         raise Failure("NO ROOM")
     cpu.state.files.append(file)
-    cpu.state.working_file = file.name
 
 
 def free_bytes(file: MemoryFile, size: int | None = None) -> int:

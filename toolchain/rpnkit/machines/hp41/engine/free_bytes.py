@@ -51,6 +51,12 @@ def without_lines(cpu: Cpu, lines: range) -> list[int]:
     return nulls
 
 
+def with_nulls(cpu: Cpu, lines: range) -> bytes:
+    """Those lines of main memory, as it holds them."""
+    nulls = _nulls(cpu)
+    return b"".join(bytes(nulls[at]) + cpu.machine.code.encode([cpu.main.lines[at]]) for at in lines)
+
+
 def _nulls(cpu: Cpu) -> list[int]:
     """How many stand before each line. Packed, they only keep numbers apart, and end .END. with a register."""
     if cpu.state.nulls:

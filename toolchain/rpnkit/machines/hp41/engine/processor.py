@@ -38,7 +38,7 @@ from rpnkit.target.program_memory import ProgramMemory
 ALPHA_LENGTH = 24
 _ALPHA_REGISTERS = "PONM"
 _ALPHA_BYTES = WORD_BYTES * len(_ALPHA_REGISTERS)
-_HIGHEST_LOCAL_LABEL = 99
+_HIGHEST_LOCAL_LABEL, _HIGHEST_INDEX = 99, 999
 _SHORT_JUMP_BYTES = 2
 
 Work = TypeVar("Work", bound=Callable[..., None])
@@ -121,14 +121,14 @@ class Hp41Processor(Stepper[Hp41State]):
         return self.behaviour.display._replace(grouping=GROUPING in raised, radix_comma=DECIMAL_POINT not in raised)
 
     def format(self, value: Value) -> str:
-        if (text := words.text_in(value)) is not None:
-            return words.drawn(text.replace("\0", ""))
+        if words.text_in(value) is not None:
+            return words.drawn(self.as_text(value).replace("\0", ""))
         return format_number(*self._as_shown(value))
 
     def as_text(self, value: Value) -> str:
-        """What ARCL appends."""
+        """What ARCL appends. The firmware takes the byte FF for the end of alpha data."""
         text = words.text_in(value)
-        return format_for_alpha(*self._as_shown(value)) if text is None else text
+        return format_for_alpha(*self._as_shown(value)) if text is None else text.partition("\xff")[0]
 
     def _as_shown(self, value: Value) -> tuple[Decimal, str, int, DisplayStyle]:
         x, state = words.as_number(value) if isinstance(value, bytes) else value, self.state
@@ -162,6 +162,11 @@ class Hp41Processor(Stepper[Hp41State]):
             self.state.registers[name] = unpack(word) if any(word) else ZERO
 
     # Registers and flags
+
+    def index(self, operand: Operand) -> int:
+        if (index := super().index(operand)) > _HIGHEST_INDEX and operand.indirect:
+            raise Failure(Fault.NO_REGISTER)
+        return index
 
     def require(self, highest: int) -> None:
         """Fail unless the registers reach that far."""

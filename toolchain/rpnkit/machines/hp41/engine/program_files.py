@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from rpnkit.engine.state import Failure
-from rpnkit.machines.hp41.engine import files, ports
+from rpnkit.machines.hp41.engine import files, free_bytes, ports, words
 from rpnkit.machines.hp41.engine.processor import Cpu, handles
 from rpnkit.machines.hp41.engine.state import MemoryFile
 from rpnkit.numeric.words import WORD_BYTES
@@ -13,9 +13,7 @@ from rpnkit.program import Instruction
 @handles("SAVEP")
 def save_program(cpu: Cpu) -> None:
     """SAVEP: copy a program to a file. ALPHA is "LABEL", "LABEL,FILE", or ",FILE" for the current program."""
-    label, _, name = cpu.alpha.partition(",")
-    program, name = _program_named(cpu, label), files.file_name(name or label)
-    code = cpu.machine.code.encode(cpu.main.lines[program.start : program.stop])
+    code, name = free_bytes.with_nulls(cpu, _program_in_alpha(cpu)), files.file_name(cpu.alpha.split(",", 1)[-1])
     size = len(code) // WORD_BYTES + 1  # a checksum follows
     if (old := files.find(cpu, name)) and old.kind == files.PROGRAM:
         if size - old.size > files.room(cpu) + files.HEADER:
@@ -39,13 +37,13 @@ def get_subroutine(cpu: Cpu) -> None:
 @handles("PCLPS")
 def clear_programs(cpu: Cpu) -> None:
     """PCLPS: delete the program that ALPHA names, and all after it."""
-    first = _program_named(cpu, cpu.alpha).start
+    first = _program_in_alpha(cpu).start
     cpu.state.running &= bool(cpu.state.module) or cpu.state.pc < first
     _replace_after(cpu, cpu.main.lines[1:first], [])
 
 
-def _program_named(cpu: Cpu, label: str) -> range:
-    module, line = ports.label_or_present_line(cpu, label, files.BAD_NAME)
+def _program_in_alpha(cpu: Cpu) -> range:
+    module, line = ports.label_or_present_line(cpu, words.name_in(cpu.alpha), files.BAD_NAME)
     if module:
         raise Failure("ROM")
     return cpu.main.program_at(line)

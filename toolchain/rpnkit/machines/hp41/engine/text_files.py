@@ -62,7 +62,7 @@ def delete_record(cpu: Cpu) -> None:
 @handles("DELCHR")
 def delete_characters(cpu: Cpu) -> None:
     file = working(cpu, TEXT)
-    count, record = cpu.whole(cpu.state.x), _current_record(file)
+    record, count = _current_record(file), cpu.whole(cpu.state.x)
     left = record[: file.character] + record[file.character + count :]
     file.records[file.record : file.record + 1] = [left] if left else []
 

@@ -3,6 +3,7 @@
 import re
 from decimal import Decimal
 
+from rpnkit.machines.hp41.layout import LONGEST_NAME
 from rpnkit.machines.hp41.text import glyphs, quote
 from rpnkit.numeric.words import DIGITS, WORD_BYTES, ZERO, Value, kept
 
@@ -21,6 +22,11 @@ def text_in(value: Value) -> str | None:
     if isinstance(value, bytes) and value[0] >> 4 == _ALPHA:
         return value[1:].lstrip(b"\0").decode("latin-1")
     return None
+
+
+def name_in(text: str) -> str:
+    """The name of a label, function or file that opens a text from ALPHA."""
+    return text.partition(",")[0][:LONGEST_NAME]
 
 
 def has_sign(word: bytes) -> bool:

@@ -116,6 +116,23 @@ def test_a_full_memory_is_within_the_limit_on_numbers():
     assert len(paste("".join(steps), "ti59").data) == 960
 
 
+@pytest.mark.parametrize(
+    ("machine", "text"),
+    [("hp15c", "01"), ("hp15c", "34"), ("hp67", "F3"), ("hp41", "24"), ("hp12c", "20 E4"), ("hp12c", "01 07")],
+)
+def test_a_byte_or_two_are_read_only_when_the_file_says_what_they_are(machine, text):
+    assert "in hex" in paste(f"{text}\n", machine).said
+    assert paste(f"{text}\n", machine, "a.hex").data == bytes.fromhex(text)
+
+
+def test_a_lone_number_is_one_in_a_source():
+    assert paste(".machine hp15c\n34", None).spelt == paste("34", "hp15c", "a.rpn").spelt == "3; 4"
+
+
+def test_a_short_row_of_steps_is_no_numbered_line():
+    assert paste("00 00", "ti59").data == bytes(2)
+
+
 def test_a_call_takes_the_titles_of_columns_but_no_other_text():
     listing = "001 42,21,11 LBL A\n002 43 32 RTN"
     assert rpnkit.assemble(f"Line Display Key Sequence\n{listing}", "hp15c").instructions

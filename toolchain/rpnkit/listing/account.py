@@ -121,7 +121,9 @@ class Account:
         """Programs that write keycodes in braces or step by step load only those. And a name may have lost a part."""
         named, coded = (squeeze(self._vocabulary.spell(reading)) for reading in (line.named, line.coded))
         written = squeeze(re.sub("^[fgh] ", "", text_of(line.name)))
-        is_half = written in ("X", "XBAR", "R", "E", "10", re.sub(r"[^\w.()]", "", coded)) and not coded.isdigit()
+        is_operand = written.isdigit() and coded.endswith(written)
+        is_remnant = written in ("X", "XBAR", "R", "E", "10", re.sub(r"[^\w.()]", "", coded))
+        is_half = (is_operand or is_remnant) and not coded.isdigit()
         is_loaded = "{" in span.text[: line.codes[0].start] or self._vocabulary.numbers_steps
         return is_loaded or is_half or coded in (named, *(lost + named for lost in _LOST_IN_COPYING))
 

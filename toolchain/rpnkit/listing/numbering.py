@@ -130,24 +130,27 @@ class Numbering:
         slips: list[tuple[Line, str]] = []
         for at, (line, following) in enumerate(zip(lines, [*numbers[1:], None], strict=False)):
             number = due if line.number is None else line.number
-            if number != due and not self._is_unsure(lines[at - 1] if at else None):
-                if number > due and due in numbers[at:]:
-                    self._break(line, -1, due)  # every line after it would be reported too
-                    return
-                goes_on = following == due + self._stride(line)
-                if at and number == numbers[at - 1]:
-                    slips.append((line, f"two lines are numbered {line.place.text}"))
-                elif at and goes_on and _is_a_slip(number, due):
-                    slips.append((line, f"this is line {_as_written(due, line)}, but is numbered {line.place.text}"))
-                else:
-                    self._break(line, -1 if goes_on else number, due)
-                number = due if goes_on else number
+            if number == due or (at and self._is_unsure(lines[at - 1])):
+                pass
+            elif number > due and due in numbers[at:]:
+                self._break(line, -1, due)  # every line after it would be reported too
+                return
+            elif at and number == numbers[at - 1]:  # the count goes on from it, as it may be an added line
+                slips.append((line, f"two lines are numbered {line.place.text}"))
+            elif following != due + self._stride(line):
+                self._break(line, number, due)
+            elif at and _is_a_slip(number, due):
+                slips.append((line, f"this is line {_as_written(due, line)}, but is numbered {line.place.text}"))
+                number = due
+            else:
+                self._break(line, -1, due)
+                number = due
             due = number + self._stride(line)
         self._tell_of_slips(slips, lines)
 
-    def _is_unsure(self, line: Line | None) -> bool:
+    def _is_unsure(self, line: Line) -> bool:
         """Nobody knows how many steps a line takes that cannot be read, and it has its own error."""
-        return line is not None and not line.reading and (self._vocabulary.numbers_steps or not line.anchor)
+        return not line.reading and (self._vocabulary.numbers_steps or not line.anchor)
 
     def _break(self, line: Line, number: int, due: int) -> None:
         """Reports the lines that are missing before this number; or, if it is lower than is due, the order."""

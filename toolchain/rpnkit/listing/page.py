@@ -165,7 +165,7 @@ def read_page(text: Text) -> Page:
     content = _VAST_SPACE.sub(lambda space: space[0][:_WIDEST_SPACE], text.content.translate(_INVISIBLE))
     lines = list(_fenced(_unquoted(lines_of(content, text.is_html))))
     if not text.is_html:
-        lines = in_cells(lines, extension in (".csv", ".tsv"))
+        lines = list(in_cells(lines, extension in (".csv", ".tsv")))
     is_markdown, in_fence = extension == ".md" or bool(_MARKDOWN.search(content)), False
     bullets, after_blank = set(_bulleted(lines)), True
     rows: list[Row] = []

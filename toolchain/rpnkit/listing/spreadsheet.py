@@ -4,7 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import pairwise, zip_longest
+from itertools import groupby, pairwise, zip_longest
 
 from rpnkit.listing.markup import TextLine
 
@@ -15,16 +15,48 @@ _SAVED_QUOTES = re.compile(
     r'(?i)(?:^|[\t;,|])"(?:[^"]{0,12}(?:LBL|GTO|XEQ|XROM)\s?|[\d >⊢├]*)""[^"]*""[^"]*"|^"[^"]*"[;,]"'
 )
 _QUOTED = re.compile(r'(?:^|(?<=[\t;,|]))"[^"]*"(?=$|[\t;,|])')
+# The separator after a row's first cell, if that is a line number, or is quoted like the second.
+_OPENING = re.compile(r' *(?:(?P<number>\d{1,3})[-.]?|"[^"]*"(?=."))(?P<separator>[\t;,|])')
 _GUARDED = re.compile(r"^'(?=(?:[-+=]|\+/-)$)")  # so that the sign is not taken for a formula
 _FLOAT = re.compile(r" *(\d{1,3})[.,]0+ *")
 _LONGEST_ROW = 2000  # characters
 _MOST_CELLS = 20
 
 
-def in_cells(lines: list[TextLine], is_called_csv: bool) -> list[TextLine]:
-    texts = [line.cells[0] for line in lines if len(line.cells) == 1 and line.cells[0].strip()]
-    separator = next((each for each in _SEPARATORS if _separates(each, texts, is_called_csv)), "")
-    is_quoted = (is_called_csv and bool(separator)) or _is_quoted(texts, separator)
+def in_cells(lines: list[TextLine], is_called_csv: bool) -> Iterator[TextLine]:
+    """The page has one separator, or none. A table that plainly has another is cut at that."""
+    texts = _texts(lines)
+    usual = next((each for each in _SEPARATORS if _separates(each, texts, is_called_csv)), "")
+    separators: list[str] = []
+    for own, group in groupby(lines, key=_first_separator):
+        rows = list(group)
+        separators += [own if own and _is_a_table(_texts(rows), usual, is_called_csv) else usual] * len(rows)
+    for separator, pairs in groupby(zip(separators, lines, strict=True), key=lambda pair: pair[0]):
+        yield from _cut([line for _, line in pairs], separator, is_called_csv)
+
+
+def _texts(lines: Sequence[TextLine]) -> list[str]:
+    return [line.cells[0] for line in lines if len(line.cells) == 1 and line.cells[0].strip()]
+
+
+def _first_separator(line: TextLine) -> str:
+    found = _OPENING.match(line.cells[0])
+    return found["separator"] if found else ""
+
+
+def _is_a_table(texts: Sequence[str], usual: str, is_called_csv: bool) -> bool:
+    """Whether rows that open alike have quoted cells or line numbers. Keycodes with commas may count by chance."""
+    numbers = [int(found["number"]) for found in map(_OPENING.match, texts) if found and found["number"]]
+    if len(texts) < 2 or not numbers:
+        return len(texts) > 1
+    if any(after != before + 1 for before, after in pairwise(numbers)):
+        return False
+    is_left_over = not any(usual in text for text in texts) if usual else is_called_csv
+    return is_left_over or (numbers[0] <= 1 and len(numbers) > 2 and (bool(usual) or "\t" not in texts[0]))
+
+
+def _cut(lines: list[TextLine], separator: str, is_called_csv: bool) -> list[TextLine]:
+    is_quoted = (is_called_csv and bool(separator)) or _is_quoted(_texts(lines), separator)
     if not (separator or is_quoted):
         return lines
 

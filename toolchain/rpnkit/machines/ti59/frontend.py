@@ -15,7 +15,7 @@ from rpnkit.codegen.rules import FAIL
 from rpnkit.codegen.virtual import virtual_register
 from rpnkit.diagnostics import Error, failure
 from rpnkit.machines.ti59 import MACHINE
-from rpnkit.machines.ti59.engine.decoding import Argument, Stroke, instruction_at, labels_from, strokes_from
+from rpnkit.machines.ti59.engine.decoding import Stroke, instruction_at, labels_from, strokes_from
 from rpnkit.machines.ti59.engine.flow import RETURN_DEPTH
 from rpnkit.machines.ti59.engine.pending import MOST_PARENTHESES, OPEN, OPERATORS
 from rpnkit.machines.ti59.engine.state import HIR_REGISTERS
@@ -121,7 +121,7 @@ class Reader:
         stroke = instruction_at(self.steps, engine.state.counter, False)
         if not (stroke and stroke.name == "DSZ"):
             return False
-        count = engine.peek(str(engine.core.number(stroke.arguments[0])))
+        count = engine.peek(str(engine.number(stroke.arguments[0])))
         return not (isinstance(count, Decimal) and count >= 1 and count == int(count))
 
     # From steps to nodes.
@@ -216,7 +216,7 @@ class Reader:
         ):
             spelt = MACHINE.code.spell(MACHINE.code.decode(self.steps[point.step : after.step])[0])
             raise self._refusal(point, f"no RPN machine has anything like {spelt}")
-        target = stroke.arguments[-1] if stroke.arguments else Argument(stroke.key.code, True, False, 0)
+        target = stroke.target
         step = self.labels.get(target.value) if target.is_label else target.value
         if step is None and name in USER_KEYS:
             raise self._refusal(point, f"it calls {name}, which is not in the program: add that routine first")

@@ -71,7 +71,7 @@ class Ti59Pad(Keypad):
 
     @property
     def _codes(self) -> bytes:
-        return cast(AlgebraicEngine, self.engine).core.steps.codes
+        return cast(AlgebraicEngine, self.engine).steps.codes
 
     @property
     def _awaits_a_label(self) -> bool:

@@ -92,16 +92,15 @@ class AlgebraicEntry:
         x = scaled(-size if self.negative else size, int(self.exponent or 0) - len(fraction))
         return in_range(status, x) if self.exponent else x
 
-    def add_digit(self, digit: str) -> None:
-        if self.in_exponent:
+    def add(self, digit: str) -> None:
+        """A digit or the point."""
+        if digit == ".":
+            self.leave_exponent()
+            self.digits += "" if "." in self.digits else "."
+        elif self.in_exponent:
             self.exponent = self.exponent[0] + self.exponent[2] + digit
         elif self._count < (_DIGITS_BESIDE_EXPONENT if self.exponent else _DIGITS):
             self.digits = (self.digits + digit).lstrip("0")
-
-    def add_point(self) -> None:
-        self.leave_exponent()
-        if "." not in self.digits:
-            self.digits += "."
 
     def change_sign(self) -> None:
         if self.in_exponent:

@@ -64,6 +64,11 @@ def units(x: Number, decimals: int) -> int:
     return whole
 
 
+def as_index(x: Number) -> int:
+    """The whole part, or 0 for a negative number."""
+    return units(x, 0) if x[0] > 0 else 0
+
+
 def pack(x: Number) -> int:
     """The word, read as a decimal integer: the mantissa, two digits of exponent and a digit of signs."""
     mantissa, exponent = x

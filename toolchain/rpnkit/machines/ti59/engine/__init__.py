@@ -1,16 +1,13 @@
 """The TI-59 as an `Engine`. It runs from the steps in memory, so a jump may land inside an instruction."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Sequence
 from decimal import Decimal
-from itertools import accumulate
 
 from rpnkit.diagnostics import Error, Span, failure
-from rpnkit.engine.base import Engine
 from rpnkit.machines.ti59 import memory
 from rpnkit.machines.ti59.engine import learning, library, printer
-from rpnkit.machines.ti59.engine.core import Core, Steps
+from rpnkit.machines.ti59.engine.core import Core, Timed
 from rpnkit.machines.ti59.engine.decoding import Stroke, instruction_at, stroke_at
 from rpnkit.machines.ti59.engine.keys import carry_out
 from rpnkit.machines.ti59.engine.state import LibraryReturn, Ti59State
@@ -21,37 +18,12 @@ from rpnkit.numeric.ti59.number import LOW, Number, Unheeded, to_decimal, unpack
 from rpnkit.numeric.words import Value
 from rpnkit.ops import Kind, Op
 from rpnkit.program import Address, Image, Instruction, Modes, Module, Program
-from rpnkit.target.machine import Machine
-
-Timed = tuple[Stroke | None, int]  # with its cycles; None where memory ends
 
 _STOP_FLAG = 8  # an error stops the program
 RUN_FROM_KEY = Op("run from key", operand=Kind.DIGITS)  # the code of the key that ended the short address of a call
 
 
-class AlgebraicEngine(Engine[Ti59State]):
-    def __init__(self, machine: Machine) -> None:
-        super().__init__(machine)
-        self._adopt(Ti59State(), self.program)
-
-    def _adopt(self, state: Ti59State, program: Program) -> None:
-        self.state = state
-        self.core = Core(state, self.clock, lambda text: self.show(text), lambda text: self.warn(text))
-        self._index(program)
-
-    def _index(self, program: Program) -> None:
-        self.program = program
-        self._starts = [0, *accumulate(map(self.machine.code.size, program.instructions))]
-        self._indexed: Steps = self.core.steps
-        self._strokes: tuple[dict[int, Timed], ...] = ({}, {})  # by address: without INV, and after it
-
-    def _follow_memory(self) -> None:
-        """Keep `program` true after an edit or a new partition."""
-        codes, program = self.core.steps.codes, self.program
-        if codes.rstrip(b"\0") != self.machine.code.encode(program.instructions).rstrip(b"\0"):
-            program = program._replace(instructions=memory.instructions_in(codes))
-        self._index(program)
-
+class AlgebraicEngine(Core):
     def load(self, image: Image) -> None:
         state = self.state
         registers, words = memory.partition_for(image, state.registers), list(state.memory)
@@ -64,8 +36,8 @@ class AlgebraicEngine(Engine[Ti59State]):
         if "T" in image.registers:
             state.t = unpack(memory.word_of(image.registers["T"], "T"))
         _apply(image.modes, state)
-        self._adopt(state, image.program)
-        state.counter = self._starts[min(max(image.line - 1, 0), len(self._starts) - 1)]
+        self.restore(image.program, state)
+        state.counter = self.starts[min(max(image.line - 1, 0), len(self.starts) - 1)]
         state.returns, state.stepped, state.running, state.learning = [], [], False, False
         state.just_passed, state.prefix, state.module_program = False, None, 0
 
@@ -73,39 +45,32 @@ class AlgebraicEngine(Engine[Ti59State]):
         """The printer is always there."""
         if module.is_device:
             return
-        if self.state.modules:
-            raise failure(
-                f"the TI-59 has one slot, and {self.state.modules[0]} is in it", fix=f"leave out {module.name}"
-            )
+        if self.modules:
+            raise failure(f"the TI-59 has one slot, and {self.modules[0]} is in it", fix=f"leave out {module.name}")
         self.state.modules.append(module)
-        self._adopt(self.state, self.program)
-
-    def restore(self, program: Program, state: Ti59State) -> None:
-        self._adopt(state, program)
+        self.restore(self.program, self.state)
 
     def image(self) -> Image:
         state = self.state
         held = memory.image_of(state.memory, state.registers)
         working: dict[Address, Value] = {name: to_decimal(x) for name, x in (("X", self._x()), ("T", state.t)) if x[0]}
-        line = self._position_of(state.counter) + 1 if state.counter else 0
+        line = self.position_of(state.counter) + 1 if state.counter else 0
         program = self.program._replace(registers={}, modes=Modes())
         return Image(program, {**held.registers, **working}, _modes_of(state).over(held.modes), line=line)
 
     def press(self, key: Instruction) -> None:
-        state, core = self.state, self.core
-        core.in_program, self.single_stepped = False, None
+        state = self.state
+        self.in_program, self.single_stepped = False, None
         self.failed_position = self.failed_position if state.error else None
         if key.op in self.machine.commands.values():
             self._command(key.op.name)
         elif key.op == RUN_FROM_KEY and key.operand:
             self._run_from(int(key.operand.value))
         elif state.learning:
-            learning.write(core, self.machine.code.encode([key]))
+            learning.write(self, self.machine.code.encode([key]))
         else:
             self._key_in(self.machine.code.encode([key]))
         self._stop_at_error()
-        if core.steps is not self._indexed:
-            self._follow_memory()
 
     def end_entry(self) -> None:
         self.halt()
@@ -118,7 +83,7 @@ class AlgebraicEngine(Engine[Ti59State]):
 
     def leave_program_mode(self) -> None:
         if self.state.learning:
-            learning.toggle(self.core)
+            learning.toggle(self)
 
     def _key_in(self, steps: bytes) -> None:
         memory.words_for(steps)  # refuses a code that no key has
@@ -131,10 +96,10 @@ class AlgebraicEngine(Engine[Ti59State]):
 
     def _run_from(self, code: int) -> None:
         """Start the program as if that key stood before its next step."""
-        state, core = self.state, self.core
+        state = self.state
         state.returns.clear()
-        if stroke := stroke_at(bytes([code]) + core.steps.codes[state.counter :], 0, False):
-            state.running, core.in_program = True, stroke.name not in USER_KEYS
+        if stroke := stroke_at(bytes([code]) + self.steps.codes[state.counter :], 0, False):
+            state.running, self.in_program = True, stroke.name not in USER_KEYS
             state.counter += stroke.size - 1
             self._carry_out(stroke)
 
@@ -147,13 +112,13 @@ class AlgebraicEngine(Engine[Ti59State]):
         state.inverse = state.keying = False
         state.awaits_operand &= state.learning
         if name == "LRN":
-            learning.toggle(self.core)
+            learning.toggle(self)
         elif state.learning:
-            learning.edit(self.core, name)
+            learning.edit(self, name)
 
     def _single_step(self) -> None:
         """SST moves on by one step, and a key acts once its last operand has been passed."""
-        state, codes = self.state, self.core.steps.codes
+        state, codes = self.state, self.steps.codes
         if state.counter >= len(codes):
             self._run_off_the_end()
             return
@@ -164,19 +129,19 @@ class AlgebraicEngine(Engine[Ti59State]):
             self.single_stepped = position
         if stroke := stroke_at(bytes(state.stepped), 0, state.inverse):
             state.stepped.clear()
-            self.core.in_program = True
+            self.in_program = True
             self._carry_out(stroke)
             self.clock.cycles += stroke.cycles(self.clock.costs)
         elif state.stepped[0] != LBL:
             state.settle()
 
     def step(self) -> None:
-        state, core = self.state, self.core
+        state = self.state
         if state.module_program:
             self._step_in_library()
             return
-        at, core.in_program, was_flashing = state.counter, True, state.error
-        stroke, cycles = self._strokes[state.inverse].get(at) or self._decode(at)
+        at, self.in_program, was_flashing = state.counter, True, state.error
+        stroke, cycles = self.decoded[state.inverse].get(at) or self._decode(at)
         if not stroke:
             self._run_off_the_end()
             return
@@ -185,85 +150,73 @@ class AlgebraicEngine(Engine[Ti59State]):
             if state.flags[TRACE_FLAG] or state.prefix is not None:
                 self._carry_out(stroke)
             else:
-                carry_out(core, stroke)
+                carry_out(self, stroke)
         except Error as error:
-            raise self._located(error, at) from None
-        core.clock.cycles += cycles
+            lines = self.program.instructions[self.position_of(at) :]
+            raise _placed(error, f"step {at:03}", lines[0].span if lines else None) from None
+        self.clock.cycles += cycles
         if state.error:
-            self.failed_position = self.failed_position if was_flashing else self._position_of(at)
+            self.failed_position = self.failed_position if was_flashing else self.position_of(at)
             self._stop_at_error()
-        if core.steps is not self._indexed:
-            self._follow_memory()
 
     def _step_in_library(self) -> None:
-        state, core = self.state, self.core
-        assert core.library and state.module_pointer is not None
-        at, core.in_program, was_flashing = state.module_pointer, True, state.error
+        state = self.state
+        assert self.library and state.module_pointer is not None
+        at, self.in_program, was_flashing = state.module_pointer, True, state.error
         try:
-            if not (stroke := core.library.stroke_at(at, state.inverse)):
-                raise library.unknown(core, "run past the end of the library")
+            if not (stroke := self.library.instruction_at(at, state.inverse)):
+                raise library.unknown(self, "run past the end of the library")
             state.module_pointer = at + stroke.size
             self._carry_out(stroke)
         except Error as error:
             state.module_program, state.module_pointer = 0, None
-            raise _placed(error, core.library.in_words(at), None) from None
+            raise _placed(error, self.library.in_words(at), None) from None
         self.clock.cycles += stroke.cycles(self.clock.costs)
         if state.error and not was_flashing:
-            self.failed_position = core.library.position(at)
+            self.failed_position = self.library.position(at)
         self._stop_at_error()
-        if core.steps is not self._indexed:
-            self._follow_memory()
 
     def _decode(self, at: int) -> Timed:
         inverse = self.state.inverse
-        stroke = instruction_at(self.core.steps.codes, at, inverse)
-        timed = self._strokes[inverse][at] = stroke, stroke.cycles(self.clock.costs) if stroke else 0
+        stroke = instruction_at(self.steps.codes, at, inverse)
+        timed = self.decoded[inverse][at] = stroke, stroke.cycles(self.clock.costs) if stroke else 0
         return timed
 
     def _carry_out(self, stroke: Stroke) -> None:
-        state, core = self.state, self.core
-        in_library = state.module_program and core.in_program  # the trace does not follow it there
+        state = self.state
+        in_library = state.module_program and self.in_program  # the trace does not follow it there
         try:
             if state.flags[TRACE_FLAG] and not in_library:
-                traced(core, stroke, lambda: carry_out(core, stroke))
+                traced(self, stroke)
             else:
-                carry_out(core, stroke)
+                carry_out(self, stroke)
         finally:
             if stroke.name != "PGM" or (not state.running and state.error):
                 state.prefix = None
         if in_library and state.flags[TRACE_FLAG] and not state.module_program and stroke.is_return:
-            core.put_on_tape(printer.number_field(state))
+            self.put_on_tape(printer.number_field(state))
 
     def _stop_at_error(self) -> None:
         if self.state.error and self.state.flags[_STOP_FLAG] and not self.state.module_program:
             self.state.running = False
 
     def _run_off_the_end(self) -> None:
-        state, size = self.state, len(self.core.steps.codes)
+        state, size = self.state, len(self.steps.codes)
         if state.counter == size - 1:  # a key whose operand must now come from the keyboard
-            state.stepped[:] = self.core.steps.codes[-1:]
+            state.stepped[:] = self.steps.codes[-1:]
         awaits_operand = state.awaits_operand
         state.settle()
         state.awaits_operand, state.inverse = awaits_operand, False
-        self.core.fail_and_stop()
+        self.fail_and_stop()
         if state.counter <= size:
             state.counter = size - 1
 
-    def _located(self, error: Error, at: int) -> Error:
-        instructions = self.program.instructions[self._position_of(at) :]
-        return _placed(error, f"step {at:03}", instructions[0].span if instructions else None)
-
-    def _position_of(self, step: int) -> int:
-        return bisect_right(self._starts, step) - 1
-
     @property
     def position(self) -> int:
-        state, slot = self.state, self.core.library
-        return (
-            slot.position(state.module_pointer or 0)
-            if slot and state.module_program
-            else self._position_of(state.counter)
-        )
+        state = self.state
+        if self.library and state.module_program:
+            return self.library.position(state.module_pointer or 0)
+        return self.position_of(state.counter)
 
     @property
     def depth(self) -> int:
@@ -272,7 +225,7 @@ class AlgebraicEngine(Engine[Ti59State]):
     @property
     def display(self) -> str:
         state = self.state
-        return learning.shown_step(self.core) if state.learning else str(state.reading()) + " ?" * state.error
+        return learning.shown_step(self) if state.learning else str(state.reading()) + " ?" * state.error
 
     @property
     def error(self) -> str | None:
@@ -284,8 +237,8 @@ class AlgebraicEngine(Engine[Ti59State]):
 
     def _caller(self, pending: int | LibraryReturn) -> int | None:
         if isinstance(pending, int):
-            return self._position_of(pending - 1)
-        return self.core.library.position(pending.address - 1) if self.core.library and pending.program else None
+            return self.position_of(pending - 1)
+        return self.library.position(pending.address - 1) if self.library and pending.program else None
 
     @property
     def modules(self) -> Sequence[Module]:
@@ -293,7 +246,7 @@ class AlgebraicEngine(Engine[Ti59State]):
 
     @property
     def module_programs(self) -> Sequence[Program]:
-        return self.core.library.programs if self.core.library else ()
+        return self.library.programs if self.library else ()
 
     @property
     def tape(self) -> Sequence[str]:
@@ -320,7 +273,7 @@ class AlgebraicEngine(Engine[Ti59State]):
         if name in ("X", "T"):
             return to_decimal(self._x() if name == "X" else state.t)
         if name == "PC":
-            return Decimal(state.counter) if state.counter < len(self.core.steps.codes) else "END"
+            return Decimal(state.counter) if state.counter < len(self.steps.codes) else "END"
         if name == "TAPE":
             return "\n".join(state.tape)
         if re.fullmatch("F[0-9]", name):

@@ -1,43 +1,50 @@
 """What the keys work on: the state, the program as it stands in memory, and what is plugged in."""
 
-from collections.abc import Callable
-from functools import cached_property
+from bisect import bisect_right
+from itertools import accumulate
 
-from rpnkit.engine.base import put_on_tape
-from rpnkit.engine.clock import Clock
-from rpnkit.machines.ti59.engine.decoding import Argument, labels_from
-from rpnkit.machines.ti59.engine.slot import Library, library_of
+from rpnkit.engine.base import Engine, put_on_tape
+from rpnkit.machines.ti59.engine.decoding import Argument, Steps, Stroke
+from rpnkit.machines.ti59.engine.slot import library_of
 from rpnkit.machines.ti59.engine.state import Ti59State
-from rpnkit.machines.ti59.memory import WORDS, steps_in
-from rpnkit.numeric.ti59.number import units, unpack
+from rpnkit.machines.ti59.memory import WORDS, instructions_in, words_for
+from rpnkit.numeric.ti59.number import as_index, unpack
+from rpnkit.program import Program
+from rpnkit.target.machine import Machine
+
+Timed = tuple[Stroke | None, int]  # with its cycles; None where memory ends
 
 
-class Steps:
-    """The program partition, as long as nothing changes it."""
+class Core(Engine[Ti59State]):
+    in_program = False  # the key at hand comes from memory, not from the keyboard
 
-    def __init__(self, state: Ti59State) -> None:
-        self.codes = steps_in(state.memory[: WORDS - state.registers])
+    def __init__(self, machine: Machine) -> None:
+        super().__init__(machine)
+        self.restore(self.program, Ti59State())
 
-    @cached_property
-    def labels(self) -> dict[int, int]:
-        """A label's code -> the step after it. The first of two wins."""
-        return {self.codes[at]: at + 1 for at in reversed(labels_from(self.codes, 0))}
+    def restore(self, program: Program, state: Ti59State) -> None:
+        self.state, self.program = state, program
+        self.library = library_of(state.modules[0]) if state.modules else None
+        self.steps = Steps(state.program_steps)
+        self.decoded: tuple[dict[int, Timed], ...] = ({}, {})  # by address: without INV, and after it
+        self.starts = [0, *accumulate(map(self.machine.code.size, program.instructions))]
 
+    def store_steps(self, steps: bytes) -> None:
+        """From step 000 on, filling up their last word."""
+        words = words_for(steps)
+        self.state.memory[: len(words)] = words
+        self.follow_memory()
 
-class Core:
-    def __init__(
-        self, state: Ti59State, clock: Clock, show: Callable[[str], None], warn: Callable[[str], None]
-    ) -> None:
-        self.state = state
-        self.clock = clock
-        self.show = show
-        self.warn = warn
-        self.steps = Steps(state)
-        self.library: Library | None = library_of(state.modules[0]) if state.modules else None
-        self.in_program = False  # the key at hand comes from memory, not from the keyboard
+    def follow_memory(self) -> None:
+        """Keep `program` true after an edit or a new partition."""
+        state, program = self.state, self.program
+        codes = state.program_steps
+        if codes.rstrip(b"\0") != self.machine.code.encode(program.instructions).rstrip(b"\0"):
+            program = program._replace(instructions=instructions_in(codes))
+        self.restore(program, state)
 
-    def program_changed(self) -> None:
-        self.steps = Steps(self.state)
+    def position_of(self, step: int) -> int:
+        return bisect_right(self.starts, step) - 1
 
     def put_on_tape(self, line: str) -> None:
         self.show(put_on_tape(self.state.tape, line))
@@ -48,13 +55,12 @@ class Core:
         state.error, state.running, state.just_passed, state.module_program = True, False, False, 0
 
     def number(self, argument: Argument) -> int | None:
-        """The number that an argument gives; a negative one counts as 0. None, and an error, without its register."""
+        """The number that an argument gives. None, and an error, without its register."""
         if not argument.indirect:
             return argument.value
         if (at := self.word_of_register(argument.value)) is None:
             return None
-        x = unpack(self.state.memory[at])
-        return units(x, 0) if x[0] > 0 else 0
+        return as_index(unpack(self.state.memory[at]))
 
     def register(self, argument: Argument) -> int | None:
         """The index in memory of an argument's register. None, and an error, outside the partition."""

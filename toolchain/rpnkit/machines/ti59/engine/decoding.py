@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from rpnkit.engine.clock import Costs
 from rpnkit.machines.ti59.steps import (
@@ -9,7 +10,6 @@ from rpnkit.machines.ti59.steps import (
     INV,
     KEYS,
     LBL,
-    TAKES_ADDRESS,
     TAKES_LABEL,
     UNMERGED,
     Key,
@@ -24,14 +24,9 @@ from rpnkit.machines.ti59.steps import (
 @dataclass(frozen=True, slots=True)
 class Argument:
     value: int  # a number, or the code of a label
-    is_label: bool
-    indirect: bool  # `value` is the register that holds the number
-    size: int  # in steps
-
-    @property
-    def is_far(self) -> bool:
-        """Whether it is a pointer or an address, which take longer to read."""
-        return self.indirect or self.size > 1
+    is_label: bool = False
+    indirect: bool = False  # `value` is the register that holds the number
+    size: int = 1  # in steps
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,14 +35,15 @@ class Stroke:
 
     key: Key
     name: str  # its mnemonic; for one that has merged with IND, that of the plain key
+    title: str  # that name, with INV where it makes another key
     inverse: bool
     arguments: tuple[Argument, ...]
     size: int
 
     @property
-    def title(self) -> str:
-        """Its name, with INV where that makes it another key."""
-        return f"INV {self.name}" if self.inverse and self.key.invertible else self.name
+    def target(self) -> Argument:
+        """Where it leads, if it jumps or calls. A user key is its own label."""
+        return self.arguments[-1] if self.arguments else Argument(self.key.code, is_label=True, size=0)
 
     @property
     def is_return(self) -> bool:
@@ -56,7 +52,9 @@ class Stroke:
     def cycles(self, costs: Costs) -> int:
         """What it takes whatever the numbers, with an INV that has been decoded as part of it."""
         inverted = self.size > 1 + sum(argument.size for argument in self.arguments)
-        forms = sum(costs["indirect" if each.indirect else "address"] for each in self.arguments if each.is_far)
+        forms = sum(
+            costs["indirect"] if each.indirect else costs["address"] * (each.size > 1) for each in self.arguments
+        )
         return costs.of(self.title) + costs["INV"] * inverted + forms
 
 
@@ -69,7 +67,8 @@ def stroke_at(steps: bytes, at: int, inverse: bool) -> Stroke | None:
     arguments = tuple(_argument(*operand) for operand in operands(padded, 1, slots_of(key, inverse)))
     size = 1 + sum(argument.size for argument in arguments)
     name = UNMERGED.get(key.mnemonic, key.mnemonic)
-    return Stroke(key, name, inverse, arguments, size) if at + size <= len(steps) else None
+    title = f"INV {name}" if inverse and key.invertible else name
+    return Stroke(key, name, title, inverse, arguments, size) if at + size <= len(steps) else None
 
 
 def instruction_at(steps: bytes, at: int, inverse: bool) -> Stroke | None:
@@ -84,11 +83,21 @@ def instruction_at(steps: bytes, at: int, inverse: bool) -> Stroke | None:
 
 def _argument(slot: Slot, steps: bytes) -> Argument:
     last = number_of(steps[-1])
-    if slot is Slot.POINTER or (len(steps) == 2 and steps[0] == IND):
-        return Argument(last, False, True, len(steps))
-    if slot in TAKES_ADDRESS and len(steps) == 2:
-        return Argument(steps[0] * 100 + last, False, False, 2)
-    return Argument(steps[0], True, False, 1) if slot in TAKES_LABEL else Argument(last, False, False, 1)
+    if len(steps) == 2:
+        return Argument(last, indirect=True, size=2) if steps[0] == IND else Argument(steps[0] * 100 + last, size=2)
+    return Argument(steps[0], is_label=True) if slot in TAKES_LABEL else Argument(last, indirect=slot is Slot.POINTER)
+
+
+class Steps:
+    """A program: the partition as long as nothing changes it, or one in a library."""
+
+    def __init__(self, codes: bytes) -> None:
+        self.codes = codes
+
+    @cached_property
+    def labels(self) -> dict[int, int]:
+        """A label's code -> the step after it. The first of two wins."""
+        return {self.codes[at]: at + 1 for at in reversed(labels_from(self.codes, 0))}
 
 
 def labels_from(steps: bytes, at: int) -> list[int]:

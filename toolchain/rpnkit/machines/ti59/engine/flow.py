@@ -13,7 +13,7 @@ RETURN_DEPTH = 6
 _MINUS_ONE = negate(ONE)
 
 
-def jump(core: Core, target: Argument) -> bool:
+def _jump(core: Core, target: Argument) -> bool:
     """Go to the target, and say whether it exists.
 
     A target that does not exist stops the program on the jump's last step.
@@ -40,19 +40,18 @@ def jump_cycles(costs: Costs, target: Argument, address: int) -> int:
 
 
 def go_to(core: Core, stroke: Stroke) -> None:
-    jump(core, stroke.arguments[0])
+    _jump(core, stroke.target)
 
 
-def call(core: Core, stroke: Stroke) -> None:
-    if stroke.inverse:
-        return_(core, stroke)
+def call_or_return(core: Core, stroke: Stroke) -> None:
+    """SBR, a user key, or RTN, which is INV SBR."""
+    state = core.state
+    if not stroke.is_return:
+        _call(core, stroke.target)
+    elif state.returns:
+        _take_return(core)
     else:
-        _call(core, stroke.arguments[0])
-
-
-def user_key(core: Core, stroke: Stroke) -> None:
-    """Call a user key's label. Unlike SBR, it does not end an entry [keyed-digits-run-into-program]."""
-    _call(core, Argument(stroke.key.code, True, False, 0))
+        state.running, state.module_program = False, 0
 
 
 def _call(core: Core, target: Argument) -> None:
@@ -64,8 +63,8 @@ def _call(core: Core, target: Argument) -> None:
     core.clock.spend("run", not core.in_program)
     if not program and not core.in_program:
         state.returns.clear()
-        state.running = jump(core, target)
-    elif library.jump(core, program, target) if program else jump(core, target):
+        state.running = _jump(core, target)
+    elif library.jump(core, program, target) if program else _jump(core, target):
         state.running |= bool(program)
         if len(state.returns) < RETURN_DEPTH:
             state.returns.append(origin)
@@ -74,14 +73,6 @@ def _call(core: Core, target: Argument) -> None:
     elif core.in_program and not state.running and not program:
         state.counter = last_step if isinstance(origin, LibraryReturn) else state.counter
         state.returns += [origin] * (len(state.returns) < RETURN_DEPTH)  # it is noted before the label is sought
-
-
-def return_(core: Core, _: Stroke) -> None:
-    state = core.state
-    if state.returns:
-        _take_return(core)
-    else:
-        state.running, state.module_program = False, 0
 
 
 def _take_return(core: Core) -> None:
@@ -158,8 +149,8 @@ def count_down(core: Core, stroke: Stroke) -> None:
 def _branch(core: Core, stroke: Stroke, holds: bool | None) -> None:
     """Jump or not, after a test. If the test could not be made, the steps of its target are run as keys."""
     if holds is None and core.in_program and core.state.module_program and core.state.module_pointer:
-        core.state.module_pointer -= stroke.arguments[-1].size
+        core.state.module_pointer -= stroke.target.size
     elif holds is None:
-        core.state.counter -= stroke.arguments[-1].size * core.in_program
+        core.state.counter -= stroke.target.size * core.in_program
     elif holds != stroke.inverse:
-        jump(core, stroke.arguments[-1])
+        _jump(core, stroke.target)

@@ -1,7 +1,6 @@
 """What each key does. `ACTIONS` is the whole keyboard; `carry_out` is the one way to press a key."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from enum import Enum, auto
 
 from rpnkit.diagnostics import failure
@@ -42,6 +41,7 @@ CIRCULAR: dict[str, Callable[[Status, Number, Angle], Number]] = {
 }
 COUNTING_OPS = dict.fromkeys(range(20, 30), arithmetic.add) | dict.fromkeys(range(30, 40), arithmetic.subtract)
 
+_ANGLES: dict[str, Angle] = {"DEG": "DEG", "RAD": "RAD", "GRD": "GRAD"}
 _ERROR_FLAG = 7
 
 
@@ -54,16 +54,9 @@ class Takes(Enum):
     NOTHING = auto()
 
 
-@dataclass(frozen=True, slots=True)
-class Action:
-    handler: Handler
-    takes: Takes = Takes.RESULT
-
-
 def carry_out(core: Core, stroke: Stroke) -> None:
     state = core.state
-    action = ACTIONS[stroke.name]
-    handler, takes = action.handler, action.takes
+    handler, takes = ACTIONS[stroke.name]
     state.inverse = False
     if takes is _RESULT:
         state.settle()
@@ -83,18 +76,10 @@ def carry_out(core: Core, stroke: Stroke) -> None:
 _RESULT, _KEYSTROKE, _NOTHING = Takes.RESULT, Takes.KEYSTROKE, Takes.NOTHING  # looking up a member is slow
 
 
-def _entry(state: Ti59State) -> AlgebraicEntry:
-    if not state.entry:
-        state.entry = AlgebraicEntry()
-    return state.entry
-
-
 def _digit(core: Core, stroke: Stroke) -> None:
-    _entry(core.state).add_digit(stroke.name)
-
-
-def _point(core: Core, _: Stroke) -> None:
-    _entry(core.state).add_point()
+    state = core.state
+    state.entry = state.entry or AlgebraicEntry()
+    state.entry.add(stroke.name)
 
 
 def _change_sign(core: Core, _: Stroke) -> None:
@@ -148,20 +133,6 @@ def _label(core: Core, stroke: Stroke) -> None:
     core.state.error |= not core.in_program
 
 
-def _algebra(act: Callable[[Ti59State, Stroke], None]) -> Action:
-    """An action for operators and parentheses. They end the entry themselves, to see if an operand came first."""
-
-    def handler(core: Core, stroke: Stroke) -> None:
-        act(core.state, stroke)
-        core.state.check_display()
-
-    return Action(handler, Takes.NOTHING)
-
-
-def _operator(state: Ti59State, stroke: Stroke) -> None:
-    pending.push_operator(state, "INV Y^X" if stroke.inverse and stroke.name == "Y^X" else stroke.name)
-
-
 def _function(core: Core, stroke: Stroke) -> None:
     state, title = core.state, stroke.title
     for _, curve in core.clock.costs.curves(title):
@@ -169,11 +140,8 @@ def _function(core: Core, stroke: Stroke) -> None:
     state.x = CIRCULAR[title](state, state.x, state.angle) if title in CIRCULAR else FUNCTIONS[title](state, state.x)
 
 
-def _angle(mode: Angle) -> Action:
-    def handler(core: Core, _: Stroke) -> None:
-        core.state.angle = mode
-
-    return Action(handler, Takes.OPERAND)
+def _angle(core: Core, stroke: Stroke) -> None:
+    core.state.angle = _ANGLES[stroke.name]
 
 
 def _fix(core: Core, stroke: Stroke) -> None:
@@ -207,7 +175,7 @@ def _evaluate(core: Core, name: str) -> None:
 
 
 def _formula(core: Core, stroke: Stroke) -> None:
-    _evaluate(core, "INV " * stroke.inverse + stroke.name)
+    _evaluate(core, stroke.title)
 
 
 def _sexagesimal(core: Core, stroke: Stroke) -> None:
@@ -232,7 +200,7 @@ def _sum_point(core: Core, stroke: Stroke) -> None:
 def _repartition(core: Core) -> None:
     state = core.state
     state.registers = min(units(state.x, 0) * BLOCK, MOST_REGISTERS)
-    core.program_changed()
+    core.follow_memory()
     _show_partition(core)
 
 
@@ -290,62 +258,62 @@ def _editing_key(core: Core, stroke: Stroke) -> None:
     raise failure(f"code {stroke.key.code:02X} is the editing key {stroke.key.printed}, which rpnkit does not run")
 
 
-ACTIONS = {
-    **dict.fromkeys("0123456789", Action(_digit, Takes.KEYSTROKE)),
-    ".": Action(_point, Takes.KEYSTROKE),
-    "+/-": Action(_change_sign, Takes.KEYSTROKE),
-    "EE": Action(_exponent, Takes.KEYSTROKE),
-    "CE": Action(_clear_entry, Takes.KEYSTROKE),
-    **dict.fromkeys(("CLR", "CLR'"), Action(_clear, Takes.KEYSTROKE)),
-    **dict.fromkeys(("INV", "INV'"), Action(_invert, Takes.NOTHING)),
-    **dict.fromkeys(("NOP", "IND"), Action(_pass, Takes.NOTHING)),
-    # Algebra
-    **dict.fromkeys(("+", "-", "*", "/", "Y^X"), _algebra(_operator)),
-    "(": _algebra(lambda state, _: pending.open_parenthesis(state)),
-    ")": _algebra(lambda state, _: pending.close_parenthesis(state)),
-    "=": _algebra(lambda state, _: pending.equals(state)),
-    # Functions
-    **dict.fromkeys((*FUNCTIONS, *CIRCULAR), Action(_function)),
-    "P/R": Action(_formula),
-    "MEAN": Action(_formula),
-    "DMS": Action(_sexagesimal),
-    "SIGMA+": Action(_sum_point),
-    "OP": Action(_special_operation),
-    # Modes
-    "DEG": _angle("DEG"),
-    "RAD": _angle("RAD"),
-    "GRD": _angle("GRAD"),
-    "FIX": Action(_fix),
-    "ENG": Action(_engineering),
-    "STF": Action(_set_flag),
-    # Memory
-    "STO": Action(registers.store),
-    "RCL": Action(registers.recall),
-    "EXC": Action(registers.exchange),
-    "SUM": Action(registers.sum_into),
-    "PRD": Action(registers.multiply_into),
-    "X<>T": Action(registers.exchange_t),
-    "CMS": Action(registers.clear_registers),
-    "CP": Action(registers.clear_program),
-    "HIR": Action(registers.hir),
-    # Flow
-    **dict.fromkeys(USER_KEYS, Action(flow.user_key, Takes.OPERAND)),
-    "LBL": Action(_label, Takes.OPERAND),
-    "GTO": Action(flow.go_to),
-    "SBR": Action(flow.call),
-    "RTN": Action(flow.return_),
-    "R/S": Action(flow.run_or_stop, Takes.NOTHING),
-    "RST": Action(flow.reset, Takes.OPERAND),
-    "EQ": Action(flow.if_equal),
-    "GE": Action(flow.if_at_least),
-    "IFF": Action(flow.if_flag),
-    "DSZ": Action(flow.count_down),
-    "PGM": Action(library.choose),
-    # Output
-    "PAU": Action(_pause, Takes.NOTHING),
-    "PRT": Action(lambda core, _: core.put_on_tape(printer.number_field(core.state))),
-    "ADV": Action(lambda core, _: core.put_on_tape(""), Takes.OPERAND),
-    "LST": Action(_list),
-    "WRT": Action(_card, Takes.OPERAND),
-    "": Action(_editing_key),
+_HANDLERS: dict[Takes, dict[str, Handler]] = {
+    Takes.KEYSTROKE: {
+        **dict.fromkeys("0123456789.", _digit),
+        "+/-": _change_sign,
+        "EE": _exponent,
+        "CE": _clear_entry,
+        **dict.fromkeys(("CLR", "CLR'"), _clear),
+    },
+    Takes.NOTHING: {
+        **dict.fromkeys((*pending.OPERATORS, *"()="), lambda core, stroke: pending.take(core.state, stroke.title)),
+        **dict.fromkeys(("INV", "INV'"), _invert),
+        **dict.fromkeys(("NOP", "IND"), _pass),
+        "R/S": flow.run_or_stop,
+        "PAU": _pause,
+    },
+    Takes.OPERAND: {
+        **dict.fromkeys(USER_KEYS, flow.call_or_return),  # unlike SBR [keyed-digits-run-into-program]
+        **dict.fromkeys(_ANGLES, _angle),
+        "LBL": _label,
+        "RST": flow.reset,
+        "ADV": lambda core, _: core.put_on_tape(""),
+        "WRT": _card,
+    },
+    Takes.RESULT: {
+        # Functions
+        **dict.fromkeys((*FUNCTIONS, *CIRCULAR), _function),
+        "P/R": _formula,
+        "MEAN": _formula,
+        "DMS": _sexagesimal,
+        "SIGMA+": _sum_point,
+        "OP": _special_operation,
+        # Modes
+        "FIX": _fix,
+        "ENG": _engineering,
+        "STF": _set_flag,
+        # Memory
+        **dict.fromkeys(registers.ARITHMETIC, registers.store_arithmetic),
+        "STO": registers.store,
+        "RCL": registers.recall,
+        "EXC": registers.exchange,
+        "X<>T": registers.exchange_t,
+        "CMS": registers.clear_registers,
+        "CP": registers.clear_program,
+        "HIR": registers.hir,
+        # Flow
+        **dict.fromkeys(("SBR", "RTN"), flow.call_or_return),
+        "GTO": flow.go_to,
+        "EQ": flow.if_equal,
+        "GE": flow.if_at_least,
+        "IFF": flow.if_flag,
+        "DSZ": flow.count_down,
+        "PGM": library.choose,
+        # Output
+        "PRT": lambda core, _: core.put_on_tape(printer.number_field(core.state)),
+        "LST": _list,
+        "": _editing_key,
+    },
 }
+ACTIONS = {name: (handler, takes) for takes, handlers in _HANDLERS.items() for name, handler in handlers.items()}

@@ -1,7 +1,6 @@
 """Learn mode, in which keys go into memory as steps."""
 
 from rpnkit.machines.ti59.engine.core import Core
-from rpnkit.machines.ti59.memory import WORDS, words_for
 
 
 def shown_step(core: Core) -> str:
@@ -26,15 +25,15 @@ def edit(core: Core, command: str) -> None:
     elif command == "BST":
         state.counter = max(at - 1, 0)
     elif command == "INS":
-        _rewrite(core, codes[:at] + b"\0" + codes[at:-1])
+        core.store_steps(codes[:at] + b"\0" + codes[at:-1])
     else:
-        _rewrite(core, codes[:at] + codes[at + 1 :] + b"\0")
+        core.store_steps(codes[:at] + codes[at + 1 :] + b"\0")
 
 
 def write(core: Core, steps: bytes) -> None:
     """Store steps at the counter, over what is there."""
     codes, at = core.steps.codes, core.state.counter
-    _rewrite(core, (codes[:at] + steps + codes[at + len(steps) :])[: len(codes)])
+    core.store_steps((codes[:at] + steps + codes[at + len(steps) :])[: len(codes)])
     _advance(core, len(steps))
 
 
@@ -43,8 +42,3 @@ def _advance(core: Core, count: int) -> None:
     if state.counter + count > last:
         toggle(core)
     state.counter = min(state.counter + count, last)
-
-
-def _rewrite(core: Core, codes: bytes) -> None:
-    core.state.memory[: WORDS - core.state.registers] = words_for(codes)
-    core.program_changed()

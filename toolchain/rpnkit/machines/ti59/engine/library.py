@@ -8,9 +8,8 @@ from rpnkit.machines.ti59.engine.core import Core
 from rpnkit.machines.ti59.engine.decoding import Argument, Stroke
 from rpnkit.machines.ti59.engine.state import LibraryReturn
 from rpnkit.machines.ti59.library import is_protected
-from rpnkit.machines.ti59.memory import words_for
 
-POINTER = Argument(0, is_label=False, indirect=False, size=2)  # address 000 stands for the library's pointer
+POINTER = Argument(0)  # address 000 stands for the library's pointer
 
 
 def choose(core: Core, stroke: Stroke) -> None:
@@ -45,7 +44,7 @@ def jump(core: Core, program: int, target: Argument) -> bool:
     assert library
     extent = library.extents[program - 1]
     if target.is_label:
-        step = library.labels(program).get(target.value)
+        step = library.steps[program - 1].labels.get(target.value)
     elif (step := core.number(target)) is None:
         return False
     if step is None or (step >= len(extent) and not target.is_label):
@@ -84,11 +83,9 @@ def download(core: Core) -> None:
     state, library = core.state, core.library
     if not library:
         return
-    steps = library.steps(state.selected) if state.selected and state.prefix is None else b""
-    if not steps or is_protected(library.codes) or len(steps) > len(core.steps.codes):
+    steps = library.steps[state.selected - 1].codes if state.selected and state.prefix is None else b""
+    if not steps or is_protected(library.module.code) or len(steps) > len(core.steps.codes):
         state.error = True
-        return
-    words = words_for(steps)
-    state.memory[: len(words)] = words
-    state.counter, state.just_passed = 0, False
-    core.program_changed()
+    else:
+        core.store_steps(steps)
+        state.counter, state.just_passed = 0, False

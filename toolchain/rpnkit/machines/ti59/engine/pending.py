@@ -18,7 +18,18 @@ OPERATORS: dict[str, tuple[int, Operation]] = {
 }
 
 
-def push_operator(state: Ti59State, operator: str) -> None:
+def take(state: Ti59State, key: str) -> None:
+    """An operator, a parenthesis or =. These end the entry themselves, to see if an operand came first."""
+    if key in OPERATORS:
+        _push_operator(state, key)
+    elif key == OPEN:
+        _open_parenthesis(state)
+    else:
+        _close(state, everything=key == "=")
+    state.check_display()
+
+
+def _push_operator(state: Ti59State, operator: str) -> None:
     if state.awaits_operand:
         state.error, state.sign_turned = True, False
         return
@@ -32,7 +43,7 @@ def push_operator(state: Ti59State, operator: str) -> None:
         state.error = True
 
 
-def open_parenthesis(state: Ti59State) -> None:
+def _open_parenthesis(state: Ti59State) -> None:
     state.settle()
     state.awaits_operand = True
     if state.pending.count(OPEN) < MOST_PARENTHESES:
@@ -41,26 +52,16 @@ def open_parenthesis(state: Ti59State) -> None:
         state.error = True
 
 
-def close_parenthesis(state: Ti59State) -> None:
-    _take_last_operand(state)
-    _complete(state, 0)
-    if state.pending:
-        state.pending.pop()
-
-
-def equals(state: Ti59State) -> None:
-    _take_last_operand(state)
-    if OPEN in state.pending:
-        state.pending = [operator for operator in state.pending if operator != OPEN]
-    _complete(state, 0)
-
-
-def _take_last_operand(state: Ti59State) -> None:
-    """Check for an operand. Without one, flag an error and drop the last operator and later parentheses."""
+def _close(state: Ti59State, everything: bool) -> None:
+    """Without an operand, that is an error, and the last operator and later parentheses are dropped."""
     if state.awaits_operand and (places := [at for at, operator in enumerate(state.pending) if operator != OPEN]):
         state.error = True
         del state.pending[places[-1] :]
     state.settle()
+    if everything and OPEN in state.pending:
+        state.pending = [operator for operator in state.pending if operator != OPEN]
+    _complete(state, 0)
+    del state.pending[-1:]  # the parenthesis, if one was open
 
 
 def _complete(state: Ti59State, rank: int) -> int:

@@ -5,7 +5,7 @@ from rpnkit.machines.ti59.engine.decoding import labels_from
 from rpnkit.machines.ti59.engine.state import Ti59State
 from rpnkit.machines.ti59.steps import KEYS, printed_names
 from rpnkit.numeric.ti59.display import LitDigits, reading_of
-from rpnkit.numeric.ti59.number import units, unpack
+from rpnkit.numeric.ti59.number import as_index, unpack
 
 COLUMNS = 20
 BUFFER = slice(4, 8)  # the HIR registers that hold a line's four quarters
@@ -73,6 +73,6 @@ def _print_step(core: Core, at: int, name: str) -> None:
 
 def list_registers(core: Core) -> None:
     state = core.state
-    for number in range(units(state.x, 0) if state.x[0] > 0 else 0, state.registers):
+    for number in range(as_index(state.x), state.registers):
         shown = reading_of(unpack(state.memory[-1 - number]), state.fix, state.scientific, state.engineering)
         core.put_on_tape(f"{number_field(state, shown)}  {number:02}")

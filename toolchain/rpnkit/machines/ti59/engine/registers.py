@@ -7,6 +7,8 @@ from rpnkit.machines.ti59.memory import WORDS
 from rpnkit.numeric.ti59.arithmetic import add, divide, multiply, subtract
 from rpnkit.numeric.ti59.number import ZERO, Number, Operation, pack, unpack
 
+ARITHMETIC = {"SUM": add, "INV SUM": subtract, "PRD": multiply, "INV PRD": divide}
+
 _HIR_STORE, _HIR_RECALL = 0, 1
 # The first digit after HIR -> what it does, and after INV.
 _HIR_ARITHMETIC = {3: (add, subtract), 4: (multiply, divide), 5: (subtract, subtract)} | dict.fromkeys(
@@ -30,12 +32,8 @@ def exchange(core: Core, stroke: Stroke) -> None:
         state.x, state.memory[at] = unpack(state.memory[at]), pack(state.x)
 
 
-def sum_into(core: Core, stroke: Stroke) -> None:
-    change(core, core.register(stroke.arguments[0]), subtract if stroke.inverse else add, core.state.x)
-
-
-def multiply_into(core: Core, stroke: Stroke) -> None:
-    change(core, core.register(stroke.arguments[0]), divide if stroke.inverse else multiply, core.state.x)
+def store_arithmetic(core: Core, stroke: Stroke) -> None:
+    change(core, core.register(stroke.arguments[0]), ARITHMETIC[stroke.title], core.state.x)
 
 
 def change(core: Core, at: int | None, operation: Operation, by: Number) -> None:
@@ -59,10 +57,9 @@ def clear_program(core: Core, _: Stroke) -> None:
     state = core.state
     state.t = ZERO
     if not core.in_program:
-        state.memory[: WORDS - state.registers] = [0] * (WORDS - state.registers)
+        core.store_steps(bytes(len(core.steps.codes)))
         state.counter, state.just_passed, state.returns, state.flags = 0, False, [], [False] * FLAGS
         state.module_program = 0
-        core.program_changed()
 
 
 def hir(core: Core, stroke: Stroke) -> None:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from rpnkit.machines.ti59.memory import DEFAULT_REGISTERS, WORDS
+from rpnkit.machines.ti59.memory import DEFAULT_REGISTERS, WORDS, steps_in
 from rpnkit.numeric.ti59.arithmetic import negate
 from rpnkit.numeric.ti59.display import FLOATING, AlgebraicEntry, LitDigits, reading_of
 from rpnkit.numeric.ti59.logarithms import POLE
@@ -53,6 +53,10 @@ class Ti59State:
     prefix: int | None = None  # the program that a PGM step has chosen for the next instruction
     module_program: int = 0  # the one that is running; 0 is main memory
     module_pointer: int | None = None  # the address after the last step that ran there; None if there is no going on
+
+    @property
+    def program_steps(self) -> bytes:
+        return steps_in(self.memory[: WORDS - self.registers])
 
     def reading(self) -> LitDigits:
         if self.entry:

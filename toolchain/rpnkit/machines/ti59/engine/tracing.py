@@ -1,9 +1,8 @@
 """What the printer writes about each key while flag 9 is set."""
 
-from collections.abc import Callable
-
 from rpnkit.machines.ti59.engine.core import Core
 from rpnkit.machines.ti59.engine.decoding import Stroke
+from rpnkit.machines.ti59.engine.keys import carry_out
 from rpnkit.machines.ti59.engine.printer import COLUMNS, name_field, number_field
 from rpnkit.machines.ti59.engine.state import LibraryReturn
 from rpnkit.machines.ti59.steps import KEYS, USER_KEYS
@@ -11,46 +10,32 @@ from rpnkit.numeric.ti59.display import FLOATING, reading_of
 
 TRACE_FLAG = 9
 
-_SILENT = {
-    *"0123456789.",
-    *USER_KEYS,
-    "+/-",
-    "EE",
-    "ENG",
-    "CE",
-    "NOP",
-    "PAU",
-    "ADV",
-    "INV",
-    "INV'",
-    "LBL",
-    "LST",
-    "IND",
-}
+_ENTRY = (*"0123456789.", "+/-", "EE", "CE")
+_SILENT = {*_ENTRY, *USER_KEYS, "ENG", "NOP", "PAU", "ADV", "INV", "INV'", "LBL", "LST", "IND"}
 _NAME_ONLY = {"DEG", "RAD", "GRD", "CLR", "CLR'", "RST", "CP", "CMS", "R/S"}
 _NO_RESULT = {*"+-*/(", "Y^X", "GTO", "SBR", "RTN", "EQ", "GE", "IFF", "DSZ", "STF", "PGM"}
 _IN_DISPLAY_FORMAT = {"(", "DMS"}  # before other keys, the number is printed without FIX
 
 
-def traced(core: Core, stroke: Stroke, carry_out: Callable[[], None]) -> None:
+def traced(core: Core, stroke: Stroke) -> None:
     state, name = core.state, stroke.name
     if name in _SILENT or (name == "R/S" and (state.prefix or not core.in_program)):
-        carry_out()
+        carry_out(core, stroke)
         if name == "EE" and stroke.inverse and not state.entry:
             core.put_on_tape(number_field(state))
     elif name in _NAME_ONLY:
         core.put_on_tape(_tag(core, stroke).rjust(COLUMNS))
-        carry_out()
+        carry_out(core, stroke)
     elif name in ("PI", "PRT"):  # one line, in the display's own format
         if name == "PI":
-            carry_out()
+            carry_out(core, stroke)
         state.settle()
         state.inverse = False
         core.put_on_tape(number_field(state) + _tag(core, stroke))
     else:
         _print_key(core, stroke)
         has_result = _has_result(core, stroke)
-        carry_out()
+        carry_out(core, stroke)
         if has_result:
             core.put_on_tape(number_field(state))
 

@@ -23,7 +23,7 @@ class AlgebraicFrontEnd(FrontEnd):
         self.engine = engine
 
     def memory(self) -> bytes:
-        return self.engine.core.steps.codes
+        return self.engine.steps.codes
 
     def start(self) -> Start | None:
         s = self.engine.state
@@ -42,7 +42,7 @@ class AlgebraicFrontEnd(FrontEnd):
     def compile(self, lines: Set[int], starts: Set[Start], surprises: Set[int]) -> "CompiledLoop":
         from rpnkit.machines.ti59.jit.keys import AlgebraicFunction
 
-        return AlgebraicFunction(self.engine.core, lines, surprises).compiled(starts)
+        return AlgebraicFunction(self.engine, lines, surprises).compiled(starts)
 
     def run(self, compiled: "CompiledLoop", start: Start, budget: int, surprises: set[int]) -> int:
         from rpnkit.machines.ti59.jit.path import Registers, as_number

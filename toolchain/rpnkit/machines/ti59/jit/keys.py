@@ -9,11 +9,12 @@ from typing import cast
 from rpnkit.engine.jit import Start
 from rpnkit.engine.jit.compiled import Unusual
 from rpnkit.engine.jit.function import FunctionWriter
-from rpnkit.engine.jit.path import Register, SharedNames, Sort, Term
+from rpnkit.engine.jit.path import SharedNames, Sort, Term
 from rpnkit.machines.ti59.engine import flow
 from rpnkit.machines.ti59.engine.core import Core
 from rpnkit.machines.ti59.engine.decoding import Argument, Stroke, instruction_at
 from rpnkit.machines.ti59.engine.keys import ACTIONS, CIRCULAR, COUNTING_OPS, FUNCTIONS, Takes
+from rpnkit.machines.ti59.engine.registers import ARITHMETIC
 from rpnkit.machines.ti59.engine.state import FLAGS
 from rpnkit.machines.ti59.engine.tracing import TRACE_FLAG
 from rpnkit.machines.ti59.jit.path import GLOBALS, AlgebraicPath, Registers
@@ -23,16 +24,14 @@ from rpnkit.numeric.ti59.number import ONE
 
 Code = Callable[[AlgebraicPath, Stroke], str | None]
 
-_BRANCHES = ("GTO", "SBR", "EQ", "GE", "IFF", "DSZ")
+_BRANCHES = ("GTO", "SBR", "EQ", "GE", "IFF", "DSZ", *USER_KEYS)
 
 
 class AlgebraicFunction(FunctionWriter[AlgebraicPath]):
     def __init__(self, core: Core, lines: Set[int], surprises: Set[int]) -> None:
         self.core = core
         strokes = (instruction_at(core.steps.codes, line, inverse=False) for line in lines)
-        targets = (
-            stroke.arguments[-1] for stroke in strokes if stroke and stroke.arguments and stroke.name in _BRANCHES
-        )
+        targets = (stroke.target for stroke in strokes if stroke and stroke.name in _BRANCHES)
         joins = {0, *core.steps.labels.values(), *(target.value for target in targets if not target.is_label)}
         super().__init__(SharedNames(GLOBALS, surprises, Registers(core.state).fractional()), lines, joins)
 
@@ -47,7 +46,7 @@ class AlgebraicFunction(FunctionWriter[AlgebraicPath]):
                 raise Unusual
             returns = stroke.is_return
             destination = None if returns else self._destination(stroke)
-            takes, path.inverse = ACTIONS[stroke.name].takes, False
+            (_, takes), path.inverse = ACTIONS[stroke.name], False
             if takes is Takes.RESULT:
                 path.settle()
             else:
@@ -74,9 +73,9 @@ class AlgebraicFunction(FunctionWriter[AlgebraicPath]):
         """Where a key may jump to, and the cycles that finding it takes."""
         if stroke.name == "RST":
             return 0, 0
-        if stroke.name not in (*_BRANCHES, *USER_KEYS):
+        if stroke.name not in _BRANCHES:
             return None
-        target = stroke.arguments[-1] if stroke.arguments else Argument(stroke.key.code, True, False, 0)
+        target = stroke.target
         address = self.core.steps.labels.get(target.value) if target.is_label else target.value
         if target.indirect or address is None or address >= len(self.core.steps.codes):
             raise Unusual
@@ -84,7 +83,8 @@ class AlgebraicFunction(FunctionWriter[AlgebraicPath]):
 
 
 def as_stepped(path: AlgebraicPath, stroke: Stroke) -> None:
-    ACTIONS[stroke.name].handler(cast(Core, path), stroke)
+    handler, _ = ACTIONS[stroke.name]
+    handler(cast(Core, path), stroke)
 
 
 def change_sign(path: AlgebraicPath, stroke: Stroke) -> None:
@@ -128,21 +128,19 @@ def exchange(path: AlgebraicPath, stroke: Stroke) -> None:
     path.stack["x"] = held
 
 
-def _changing(direct: object, inverse: object) -> Code:
-    def code(path: AlgebraicPath, stroke: Stroke) -> None:
-        _change(path, path.register(stroke.arguments[0]), inverse if stroke.inverse else direct, path.x)
-
-    return code
+def store_arithmetic(path: AlgebraicPath, stroke: Stroke) -> None:
+    _change(path, stroke.arguments[0], ARITHMETIC[stroke.title], path.x)
 
 
-def _change(path: AlgebraicPath, register: Register, operation: object, by: Term) -> None:
+def _change(path: AlgebraicPath, argument: Argument, operation: object, by: Term) -> None:
+    register = path.register(argument)
     path.write(register, path.apply(operation, path.read(register), by))
 
 
 def special_operation(path: AlgebraicPath, stroke: Stroke) -> None:
     if (number := path.number(stroke.arguments[0])) not in COUNTING_OPS:
         raise Unusual
-    _change(path, path.register(Argument(number % 10, False, False, 0)), COUNTING_OPS[number], path.term(ONE))
+    _change(path, Argument(number % 10), COUNTING_OPS[number], path.term(ONE))
     path.cycles += path.costs["OP count"]
 
 
@@ -210,8 +208,7 @@ CODE: Mapping[str, Code] = {
     "STO": store,
     "RCL": recall,
     "EXC": exchange,
-    "SUM": _changing(arithmetic.add, arithmetic.subtract),
-    "PRD": _changing(arithmetic.multiply, arithmetic.divide),
+    **dict.fromkeys(ARITHMETIC, store_arithmetic),
     "OP": special_operation,
     "X<>T": exchange_t,
     "CP": clear_t,

@@ -17,10 +17,10 @@ from rpnkit.numeric.ti59.number import (
     ZERO,
     Number,
     Operation,
+    as_index,
     pack,
     scaled,
     to_float,
-    units,
     unpack,
 )
 from rpnkit.program import Address
@@ -90,7 +90,11 @@ class Registers(dict[Address, int | Number]):
 
 
 GLOBALS = {"Number": tuple, "as_int": as_int, "as_number": as_number, "status": GivingWay()}
-GLOBALS |= {"units": units, "to_float": to_float}
+GLOBALS |= {"as_index": as_index, "to_float": to_float}
+
+
+def _hir(level: int) -> Register:
+    return Register(str(-1 - level), -1 - level)
 
 
 class _Mode:
@@ -152,22 +156,19 @@ class AlgebraicPath(Path, GivingWay):
         self.awaits_operand = self.sign_turned = False
 
     def hold_operand(self, level: int) -> None:
-        self.write(Register(str(-1 - level), -1 - level), self.x)
+        self.write(_hir(level), self.x)
 
     def operate(self, operation: Operation, level: int) -> None:
-        left = self.read(Register(str(-1 - level), -1 - level))
-        self.stack["x"] = self.apply(operation, left, self.x)
+        self.stack["x"] = self.apply(operation, self.read(_hir(level)), self.x)
 
     # Numbers and registers
 
     def term(self, x: Number = ZERO) -> Term:
         if x[1] == MAX_EXPONENT:
             raise Unusual
-        return (
-            Term(self.unit.name(as_int(x)), Sort.INT, x)
-            if is_small_whole(x)
-            else Term(self.unit.name(x), Sort.NUMBER, x)
-        )
+        if is_small_whole(x):
+            return Term(self.unit.name(as_int(x)), Sort.INT, x)
+        return Term(self.unit.name(x), Sort.NUMBER, x)
 
     def full(self, term: Term) -> str:
         """A term that is an int or a `Number`, as a `Number`."""
@@ -192,6 +193,6 @@ class AlgebraicPath(Path, GivingWay):
             return named
         pointer = self.read(named)
         if pointer.sort is Sort.NUMBER:
-            pointer = self.assign(f"units({pointer}, 0) if {pointer}[0] > 0 else 0")
+            pointer = self.assign(f"as_index({pointer})")
         self.give_way_if(f"not 0 <= {pointer} < {self._size}")
         return Register(pointer.name, None)

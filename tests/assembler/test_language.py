@@ -242,6 +242,7 @@ def test_the_machine_line():
 def test_the_callers_decimal_context_does_not_matter():
     with decimal.localcontext(decimal.Context(prec=2, traps=[decimal.Inexact, decimal.Rounded])):
         assert lines("{-1000/7}", "hp41") == "-142.8571429"
+        assert "RCL" in lines(".function f(a) ¦ return mod(a, 29.530589) + mod(a, 400) ¦ .end")
 
 
 @pytest.mark.parametrize(
@@ -274,6 +275,7 @@ def test_the_callers_decimal_context_does_not_matter():
         ("hp15c", ".register a at 1 = 2 ¦ .register b at 1 = 3", "2:1", "another value at main.rpn:1:1", "keep one"),
         ("hp12c", ".register r at .9 = 2\n" + "LN\n" * 9, "1:1", "taken by the program", "lower"),
         ("hp12c", ".register k ¦ CFJ", "1:1", "CFJ can use 20 registers", "at NUMBER"),
+        ("hp15c", ".register t[3] at 1 to 9", "1:21", "9 registers, not 3", "leave out"),
         ("hp41", ".xrom F 22,29 ¦ .xrom F 22,30", "2:7", "another function", "rename"),
         ("hp41", '.register 1 = "TOO LONG"', "1:15", "holds 6 characters", ""),
         ("hp15c", ".const N = 1 ¦ .register N", "2:11", "already declared", "rename"),
@@ -416,15 +418,58 @@ def test_no_name_is_put_where_an_undeclared_index_may_point(machine, line):
         ("hp34c", ".004 ¦ STO I ¦ LBL 1 ¦ RCL (i) ¦ ISG ¦ GTO 1", 5),
         ("hp67", "3 ¦ STO I ¦ LBL 1 ¦ STO (i) ¦ ISZ ¦ GTO 1", 0),
         ("hp29c", ".register n at 0 ¦ 3 ¦ STO n ¦ LBL 1 ¦ RCL (i) ¦ DSZ n ¦ GTO 1", 4),
-        ("hp41", ".register k = 0.002 ¦ LBL 01 ¦ STO IND k ¦ ISG k ¦ GTO 01", 3),
+        ("hp41", ".register k ¦ .002 ¦ STO k ¦ LBL 01 ¦ STO IND k ¦ ISG k ¦ GTO 01", 3),
+        ("hp41", ".register k at 9 = 0 ¦ STO IND k", 1),
         ("hp41", "0 ¦ RCL IND X", 1),
         ("ti59", ".register k at 9 ¦ 2 ¦ STO k ¦ up: STO IND k ¦ 1 ¦ SUM k ¦ GTO up", 0),
         ("ti59", ".register k ¦ 2 ¦ STO k ¦ down: STO IND k ¦ DSZ k down", 3),
+        # The index is worked out.
+        ("hp15c", "LBL A ¦ 10 ¦ + ¦ STO I ¦ STO (i)", 0),
+        ("hp15c", "LBL A ¦ STO I ¦ LBL 1 ¦ STO (i) ¦ DSE I ¦ GTO 1", 0),
+        ("hp15c", "LBL A ¦ 1e-3 ¦ * ¦ 5 ¦ + ¦ STO I ¦ LBL 1 ¦ STO (i) ¦ ISG I ¦ GTO 1", 0),
+        ("hp15c", "LBL A ¦ RAN# ¦ 6 ¦ * ¦ STO I ¦ STO+ (i)", 6),
+        ("hp15c", "LBL A ¦ 2 ¦ ENTER ¦ 2 ¦ - ¦ GSB 1 ¦ 1 ¦ LBL 1 ¦ STO I ¦ STO (i)", 2),
+        ("hp15c", ".002 ¦ STO I ¦ LBL 1 ¦ GSB 2 ¦ STO (i) ¦ ISG I ¦ GTO 1 ¦ GSB 2 ¦ RTN ¦ LBL 2", 3),
+        ("hp67", "LBL A ¦ 0 ¦ STO I ¦ RTN ¦ LBL B ¦ ISZ ¦ STO (i)", 0),
+        ("hp41", '"N?" ¦ PROMPT ¦ 4 ¦ MOD ¦ X<>Y ¦ STO IND Y', 4),
+        ("ti59", "LBL A ¦ * ¦ 2 ¦ + ¦ 10 ¦ = ¦ STO 09 ¦ STO IND 09", 0),
+        ("ti59", "LBL A ¦ 6 ¦ - ¦ 2 ¦ * ¦ ( ¦ 1 ¦ + ¦ 2 ¦ ) ¦ = ¦ STO 09 ¦ STO IND 09", 1),
+        ("ti59", "LBL A ¦ CLR ¦ STO 09 ¦ up: OP 29 ¦ STO IND 09 ¦ GTO up", 0),
+        # It starts below the table.
+        ("hp67", ".register t at 3 to 5 ¦ 0 ¦ STO I ¦ LBL 1 ¦ STO (i) ¦ ISZ ¦ GTO 1", 6),
     ],
 )
 def test_names_keep_clear_of_what_a_keyed_index_reaches(machine, lines, register):
     program = build(f".register kept ¦ STO kept ¦ {lines}", machine)
     assert program.names[0].operand.value == register
+
+
+@pytest.mark.parametrize(
+    ("machine", "lines"),
+    [
+        ("hp15c", "STO 9 ¦ STO I"),
+        ("hp15c", ".register seed at 7 ¦ SIN ¦ 10 ¦ * ¦ 10 ¦ + ¦ STO I"),
+        ("hp15c", "X=0? ¦ 1 ¦ 0 ¦ STO I"),
+        ("hp67", "STO 9 ¦ 0 ¦ STO I ¦ LBL 1 ¦ STO (i) ¦ ISZ ¦ GTO 1"),
+        ("hp34c", ".register t at 0 to 1 ¦ 2 ¦ + ¦ STO I"),
+    ],
+)
+def test_a_register_that_is_no_table_does_not_excuse_an_index(machine, lines):
+    assert "the one that 'kept'" in errors(f".register kept ¦ STO kept ¦ {lines} ¦ STO (i)", machine)[0].message
+
+
+@pytest.mark.parametrize(
+    ("table", "notes"), [("STO 1 ¦ STO 2", 1), (".register t at 1 to 2", 0), (".register t at 1 ¦ {t} ¦ SIN", 0)]
+)
+def test_an_index_is_trusted_to_stay_in_a_table(table, notes):
+    build(f".register kept ¦ STO kept ¦ {table} ¦ STO I ¦ STO (i)", report=(report := Report()))
+    assert ["and not 'kept'" in each.message for each in report.diagnostics] == [True] * notes
+
+
+def test_locals_keep_clear_of_what_a_keyed_index_reaches():
+    plain = ".register t at 8 to 9 ¦ LBL B ¦ 0 ¦ STO I ¦ STO (i) ¦ RTN"
+    names = build(f"{plain} ¦ .function f(a) ¦ return input(a) + a ¦ .end").names
+    assert [each.operand.value for each in names if each.name == "f.a"] == [1]
 
 
 def test_no_local_is_put_where_an_undeclared_index_may_point():

@@ -51,6 +51,9 @@ RESULTS = [
     ),
     ("hp15c", ".register t[3] | " + f("t[x] = pi | return t[1]"), "f(1)", "3.141592654"),
     ("hp25", ".flag big | " + f("big = x > 1 | if not big | return 5 | end | return big"), "f(2)", "1"),
+    ("hp67", ".flag on at 2 | " + f("on = x > 1 | return on + 2 * on"), "f(2)", "3"),  # its F? 2 clears the flag
+    ("hp67", ".flag on at 3 | " + f("on = x > 1 | if not on | return 5 | end | return on"), "f(0)", "5"),
+    ("ti59", ".const K = 1.234567890123 | " + f("return K"), "f(0)", "1.234567890123"),
     ("hp12c", f("asm | RCL x | SQRT | STO y | end | return y"), "f(9)", "3"),
     ("hp25", ".function f(x) | asm | 1 | STO y | end | return y | .end", "7 R/S", "1"),
     ("hp12c", f("return x + 1") + " | .function g(x) at A | return x * 3 | .end", "g(2) 5 R/S", "6"),

@@ -91,7 +91,9 @@ def test_what_is_likely_a_slip_gets_a_warning(lines, message):
 
 def test_a_jovial_source_follows_its_own_rules(tmp_path):
     (tmp_path / "a.jov").write_text("lbl a // start\n60\n*\ndec\n0xff\nand\nsto 10\nshow bin\nx==0\ngto 10\n")
-    lines = rpnkit.read(tmp_path / "a.jov", report=(report := rpnkit.Report())).program.instructions
+    with pytest.raises(rpnkit.Error, match="the base of 60 is not known"):
+        rpnkit.read(tmp_path / "a.jov")
+    lines = rpnkit.read(tmp_path / "a.jov", report=(report := rpnkit.Report(as_is=True))).program.instructions
     assert " ".join(map(CODE.spell, lines)) == "LBL A 6 0 * DEC HEX F F AND STO A SHOW BIN X=0? GTO A"
     assert [each.message[:26] for each in report.diagnostics] == ["60 is keyed digit by digit"]
 

@@ -39,6 +39,11 @@ class Instruction:
     holds: tuple[tuple[Address, str], ...] = field(default=(), compare=False, repr=False)
 
     @property
+    def is_indexed(self) -> bool:
+        """Whether an index chooses the register that it works on."""
+        return bool(self.operand and self.operand.indirect and self.operand.kind is Kind.REGISTER)
+
+    @property
     def stack_in_words(self) -> str:
         """Such as "X: a*b  Y: c"."""
         return "  ".join(f"{level}: {text}" for level, text in self.holds if level in ("X", "Y", "Z", "T"))

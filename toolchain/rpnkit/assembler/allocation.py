@@ -1,7 +1,13 @@
-"""Gives each name a register, flag or label of its own."""
+"""Gives each name a register, flag or label of its own, and finds those that instructions use without naming them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
+
+from rpnkit.ops import OPS, Kind
+from rpnkit.program import Instruction, Operand
+from rpnkit.target.machine import Machine
+
+MOVES_SUMS = OPS["SREG"].name
 
 Name = TypeVar("Name")
 Place = TypeVar("Place")
@@ -31,3 +37,16 @@ def assign(names: Sequence[Name], free: Sequence[Place], fits: Callable[[Name, P
         if not settle(newcomer, set()):
             break
     return {holder: place for place, holder in holders.items()}
+
+
+def unspoken_registers(instructions: Iterable[Instruction], machine: Machine) -> dict[Operand, Instruction]:
+    """The registers and flags that no name may be given, each with the first instruction that uses it."""
+    users: dict[Operand, Instruction] = {}
+    for instruction in dict.fromkeys(instructions):
+        used, operand = machine.reads(instruction) | machine.writes(instruction), instruction.operand
+        if instruction.op.name == MOVES_SUMS and machine.behaviour and operand and not operand.indirect:
+            first, count = operand.value, len(machine.behaviour.sums)
+            used |= {Operand(Kind.REGISTER, first + step) for step in range(count) if isinstance(first, int)}
+        own = machine.operands_of(instruction)
+        users = {each: instruction for each in used if isinstance(each, Operand) and each not in own} | users
+    return users

@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 
 from rpnkit.assembler.declarations import Declarations, Symbol
-from rpnkit.assembler.statements import Complaints, Piece
+from rpnkit.assembler.statements import Complaints, Piece, lines_of
 from rpnkit.files import extension_of
 from rpnkit.ops import OPS
 from rpnkit.program import Instruction
-from rpnkit.syntax.tree import SourceError
 
 
 def key_numerals(pieces: list[Piece], symbols: Sequence[Symbol], declared: Declarations, log: Complaints) -> None:
@@ -21,7 +20,7 @@ def key_numerals(pieces: list[Piece], symbols: Sequence[Symbol], declared: Decla
     keying = machine.part("keying")
     assert keying
     is_jovial = any(extension_of(piece.statement.site.span.file) == ".jov" for piece in pieces[:1])
-    results = keying.keyed([pieces[index].instructions[0] for index in owners], declared.modes, is_jovial)
+    results = keying.keyed(lines_of(pieces), declared.modes, is_jovial, log.report.as_is)
     remarks = []
     for index, (lines, said) in zip(owners, results, strict=True):
         pieces[index] = pieces[index]._replace(instructions=lines)
@@ -33,4 +32,4 @@ def key_numerals(pieces: list[Piece], symbols: Sequence[Symbol], declared: Decla
             remarks.append((symbol.site, keying.check_value(last, symbol.initial, declared.modes, length)))
     for site, remark in remarks:
         if remark:
-            log.add(remark.severity, site, SourceError(remark.message, remark.fix))
+            log.add(remark.severity, site, remark.message, remark.fix)

@@ -4,11 +4,10 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 
 from rpnkit.assembler.declarations import Declarations, Symbol
-from rpnkit.assembler.statements import Complaints, Piece, Site
+from rpnkit.assembler.statements import Complaints, Piece, Site, lines_of
 from rpnkit.diagnostics import Severity, plural
 from rpnkit.ops import Kind
 from rpnkit.program import Operand
-from rpnkit.syntax.tree import SourceError
 from rpnkit.target.far_jumps import far_jumps
 from rpnkit.target.machine import Machine
 
@@ -22,7 +21,7 @@ def measure(pieces: Sequence[Piece], machine: Machine, complaints: Complaints) -
         if size > memory.capacity and not first_over:
             first_over = piece
     if size <= 2 * memory.capacity:  # lines may need separators; far beyond the limit, they cannot be linked
-        size = machine.bytes_in([line for piece in pieces for line in piece.instructions])
+        size = machine.bytes_in(lines_of(pieces))
     if size <= memory.capacity:
         return size
     over = plural(size - memory.capacity, memory.unit)
@@ -35,7 +34,7 @@ def lengthen_jumps(pieces: list[Piece], size: int, machine: Machine) -> int:
     """Give the long form to each far jump to a name, while there is room. Returns the program's new size."""
     owners = [index for index, piece in enumerate(pieces) for _ in piece.instructions]
     while True:  # a longer jump can put another out of reach
-        far = far_jumps([line for piece in pieces for line in piece.instructions], machine)
+        far = far_jumps(lines_of(pieces), machine)
         named = {owners[at]: jump for at, jump in far.items() if pieces[owners[at]].is_named}
         growth = sum(machine.code.size(jump) - machine.code.size(*pieces[i].instructions) for i, jump in named.items())
         if not named or size + growth > machine.memory.capacity:
@@ -66,7 +65,7 @@ def check_registers(
         if _is_beyond(operand, most) and operand not in told:
             told.add(operand)
             message = f"register {machine.code.spell_operand(operand)} is taken by the program itself: {leaves}"
-            complaints.add(severity, site, SourceError(message, "use a lower register, or shorten the program"))
+            complaints.add(severity, site, message, "use a lower register, or shorten the program")
 
 
 def _uses(pieces: Sequence[Piece], declared: Declarations) -> Iterator[tuple[Severity, Operand, Site]]:

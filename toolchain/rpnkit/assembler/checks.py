@@ -5,15 +5,15 @@ from itertools import accumulate
 
 from rpnkit.assembler.expansion import Extent
 from rpnkit.assembler.numbers import text_in
-from rpnkit.assembler.statements import Complaints, Piece, Site
-from rpnkit.diagnostics import plural
+from rpnkit.assembler.statements import Complaints, Piece, Site, lines_of
+from rpnkit.diagnostics import Severity, plural
 from rpnkit.ops import Kind
 from rpnkit.target.machine import Machine
 
 
 def check_skips(pieces: Sequence[Piece], extents: Sequence[Extent], machine: Machine, complaints: Complaints) -> None:
     """A test skips one line, so a number or macro after it must be exactly one."""
-    lines = [instruction for piece in pieces for instruction in piece.instructions]
+    lines = lines_of(pieces)
     before = [0, *accumulate(len(piece.instructions) for piece in pieces)]
     blamed: set[int] = set()
 
@@ -24,14 +24,12 @@ def check_skips(pieces: Sequence[Piece], extents: Sequence[Extent], machine: Mac
         blamed.add(first)
         message = f"{machine.code.spell(test)} skips one line, but {what} makes {plural(count, 'line')}"
         # One op stands for all the MATRIX functions, and few of them skip.
-        (complaints.warning if test.op.operand is Kind.DIGITS else complaints.error)(
-            site, message, f"jump round it, or {instead}"
-        )
+        severity: Severity = "warning" if test.op.operand is Kind.DIGITS else "error"
+        complaints.add(severity, site, message, f"jump round it, or {instead}")
 
     for call, start, stop in sorted(extents, key=lambda extent: extent.call.number):
         check(start, stop, call.site, f"the macro '{call.macro}'", "make it a subroutine")
     for index, piece in enumerate(pieces):
         if len(piece.instructions) > 1:
-            check(
-                index, index + 1, piece.statement.site, f"the number {text_in(piece, machine)}", "keep it in a register"
-            )
+            what = f"the number {text_in(piece, machine)}"
+            check(index, index + 1, piece.statement.site, what, "keep it in a register")

@@ -38,6 +38,7 @@ class Symbol:
     operand: Operand | None = None
     extent: int = 1  # registers in a block
     initial: Value | bool | None = None
+    is_counted_from: bool = False  # its number is used in braces, as that of the start of a table is
 
     def operands(self) -> list[Operand]:
         """Every register of a block, or else just its own operand. The list is empty before allocation."""
@@ -68,6 +69,7 @@ class Declarations:
             return self.constants[name]
         if symbol := self.symbols.get((name, 0)):
             if symbol.operand and isinstance(symbol.operand.value, int):
+                symbol.is_counted_from = True
                 return Decimal(symbol.operand.value)
             raise SourceError(f"'{name}' has no number yet", f"pin it: .{symbol.kind.value} {name} at NUMBER", place)
         if name.lower() == "pi":
@@ -160,7 +162,13 @@ class Declarations:
             first, last = symbol.operand.value, self._place(symbol.kind, words[2:]).value
             if not (isinstance(first, int) and isinstance(last, int) and first <= last):
                 raise SourceError("a block runs from one numbered register up to another", place=words[1])
-            symbol.extent = last - first + 1
+            if symbol.extent not in (1, count := last - first + 1):
+                raise SourceError(
+                    f"these are {count} registers, not {symbol.extent}",
+                    "leave out the count, or the last register",
+                    words[1],
+                )
+            symbol.extent = count
         else:
             symbol.operand = self._place(symbol.kind, words)
             if symbol.extent > 1 and not isinstance(symbol.operand.value, int):

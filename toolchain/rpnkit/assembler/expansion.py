@@ -118,7 +118,7 @@ class Expansion:
         self._walk(self._parse(lines), _Frame(active=(lines[0].span.file,) if lines else ()))
         for error, span in list(self._unreported.items())[:MOST_ERRORS]:
             message = f"{error.message}, in a part that is not assembled"
-            self._complaints.add("warning", Site(span), SourceError(message, error.fix, error.place))
+            self._complaints.add("warning", Site(span), message, error.fix, error.place)
 
     def _parse(self, lines: Sequence[SourceLine]) -> tuple[Node, ...]:
         tree, nesting_errors = parse_lines(lines)
@@ -141,7 +141,7 @@ class Expansion:
                     raise SourceError(f".{line.directive} cannot stand in an example", fix)
                 self._visit(node, site, frame)
             except SourceError as error:
-                self._complaints.add("error", site, error)
+                self._complaints.caught(site, error)
 
     def _visit(self, node: Node, site: Site, frame: _Frame) -> None:
         match node:
@@ -333,7 +333,7 @@ class Expansion:
                 self._check_syntax(line)
                 holds = line.directive == "else" or self._holds(self._substitute(line.words, frame))
             except SourceError as error:
-                self._complaints.add("error", Site(line.source.span, frame.call), error)
+                self._complaints.caught(Site(line.source.span, frame.call), error)
                 return
             if holds:
                 self._walk(body, frame._replace(depth=frame.depth + 1))
@@ -383,7 +383,7 @@ class Expansion:
     def _check_machine(self, word: Word, site: Site, in_main_file: bool) -> None:
         if (name := _machine_name(word)) not in (self._machine.name, self._machine.base) and in_main_file:
             message = f"this source is written for {name}, and is being assembled for the {self._machine.title}"
-            self._complaints.add("note", site, SourceError(message))
+            self._complaints.add("note", site, message)
 
     def _plug(self, name: str, site: Site) -> None:
         def open_file(name: str) -> File:

@@ -1,89 +1,89 @@
-"""Works out which registers an indirect line can reach, where the source keys in the index and then only counts it."""
+"""Keeps names out of the registers that indirect lines, such as STO (i), reach.
 
-from collections import defaultdict
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+Where only a run can tell how far an index goes, it is trusted to stay in a table: a block, or else two or more
+registers in a row that the source uses by number.
+"""
+
+from collections.abc import Collection, Sequence
 from decimal import Decimal
 from itertools import takewhile
-from typing import NamedTuple
 
-from rpnkit.ops import Kind, Op, Shape
-from rpnkit.program import Instruction, Operand
-from rpnkit.target.machine import Machine
-from rpnkit.target.spelling import read_number
+from rpnkit.assembler.bounds import ANYTHING, Bounds
+from rpnkit.assembler.declarations import Symbol
+from rpnkit.assembler.flow import Flow
+from rpnkit.assembler.statements import Complaints, Site
+from rpnkit.assembler.values import values_before
+from rpnkit.numeric.words import ZERO
+from rpnkit.ops import Kind
+from rpnkit.program import Operand
 
-_MOST_KEYS = 20  # of one number
-_X = Operand(Kind.REGISTER, "X")
-_REST_OF_STACK = [Operand(Kind.REGISTER, level) for level in "YZTL"]
-
-
-class Access(NamedTuple):
-    """A line, and the register that it names: an operand, or a name that has no place yet."""
-
-    line: Instruction
-    register: Hashable
+_FIX = "declare the registers that it reaches, as in .register table at 1 to 5"
 
 
 class Indexes:
-    def __init__(self, accesses: Sequence[Access], starting_values: Mapping[Hashable, Decimal], machine: Machine):
-        self._accesses, self._starting_values, self._machine = accesses, starting_values, machine
-        self._writers = defaultdict[Hashable, list[int]](list)
-        for at, (line, register) in enumerate(accesses):
-            if register and machine.writes(line).intersection(machine.operands_of(line)):
-                self._writers[register].append(at)
-        self.beyond = machine.memory.most_registers_beside(0)
+    """`taken` has the operands that the source itself speaks for. Every name has a register, for the time being."""
 
-    def reaches(self) -> Iterator[tuple[int, set[int] | None]]:
-        """For each index, its last indirect line and the registers that it reaches: None if only a run can tell."""
-        uses = [(register, at) for at, (line, register) in enumerate(self._accesses) if _is_indirect(line)]
-        for at in (at for index, at in uses if index == _X):
-            number = self._number_before(at)
-            yield at, None if number is None else {int(number)}
-        for index, at in dict(uses).items():
-            if index != _X:
-                yield at, None if index in _REST_OF_STACK else self._reach(index, at)
+    def __init__(self, flow: Flow, symbols: Sequence[Symbol], taken: Collection[Operand], log: Complaints) -> None:
+        self.flow, self.complaints = flow, log
+        self.count = flow.machine.memory.most_registers_beside(0)
+        self.indexes = {
+            at: each.operand.value for at, each in enumerate(flow.lines) if each.operand and each.is_indexed
+        }
+        owners = [(at, each) for each in symbols if each.kind is Kind.REGISTER for at in each.operands()]
+        self.names = {at.value: each.name for at, each in owners if at not in taken}
+        self.blocks = {at.value for at, each in owners if each.extent > 1 or each.is_counted_from}
+        self.starting = {at.value: each.initial for at, each in owners if isinstance(each.initial, Decimal)}
+        self.rows = _in_rows({at.value for at in taken if at.kind is Kind.REGISTER} - {*self.indexes.values()})
+        self.has_matrices = any(at.kind is Kind.MATRIX for at in taken)
+        self.is_doubted = False
 
-    def _reach(self, index: Hashable, last_use: int) -> set[int] | None:
-        starts: set[Decimal | None] = {self._starting_values[index]} if index in self._starting_values else set()
-        counters = set[tuple[Op, bool]]()
-        for at in self._writers[index]:
-            op = self._accesses[at].line.op
-            if op.shape is Shape.STORE:
-                starts.add(self._number_before(at))
-            elif op.shape is Shape.STORE_ARITHMETIC and self._number_before(at) is None:
-                return None
+    def reached(self, has_locals: bool) -> set[Operand]:
+        """The registers that no name or local may have."""
+        before, reached = values_before(self.flow, self.starting), set[int]()
+        for at, index in self.indexes.items():
+            value, site = before.get(at, {}).get(index) or ANYTHING, self.flow.statements[at].site
+            if self.has_matrices and value == ANYTHING:  # the index may hold the name of a matrix
+                continue
+            if has_locals and not (self.blocks or self.rows):
+                self._refuse(site, 0, "a function's local")
             else:
-                counters.add((op, last_use > at))
-        reached = set[int]()
-        for start in starts or [None]:
-            if start is None or start < 0 or None in (runs := [self._run(start, *each) for each in counters]):
-                return None
-            reached.update([int(start)], *filter(None, runs))
-        return reached
+                reached.update(self._reach(value, site))
+        return {Operand(Kind.REGISTER, at) for at in reached}
 
-    def _run(self, start: Decimal, op: Op, is_used_below: bool) -> range | None:
-        """Where a counting op takes the index. A use below it also meets the value that ends the loop."""
-        first = int(start)
-        limit, step = divmod(int((start - first) * 100_000), 100) if op.shape is Shape.LOOP else (0, 1)
-        if op.arithmetic == "+":
-            is_bounded = op.shape is Shape.LOOP and limit >= first
-            return range(first, limit + 1 + is_used_below * (step or 1) if is_bounded else self.beyond)
-        if op.arithmetic == "-" or "DSZ" in op.name:
-            return range(
-                0 if is_used_below or op.shape is Shape.STORE_ARITHMETIC else limit + 1, min(first, self.beyond)
-            )
-        return None
+    def _reach(self, index: Bounds, site: Site) -> Sequence[int]:
+        span = self._span(index)
+        is_open = span.stop == self.count or index.low.is_infinite()
+        threatened = [at for at in span if at in self.names]
+        name = next((self.names[at] for at in threatened if at not in self.indexes.values()), None)
+        table = (self.blocks if is_open or not index.is_keyed else set()).intersection(span)
+        if is_open and not table and (table := self.rows.intersection(span)) and name:
+            self._doubt(site, name)
+        if table:  # a keyed index has to pass the registers from its start to the table
+            way = span if index.low >= 0 else reversed(span)
+            return list(takewhile(lambda at: at not in table, way)) if index.is_keyed else []
+        if span.stop < self.count or not threatened:
+            return span
+        if name or index.is_keyed:  # an index that the user gives is trusted not to point at an index
+            self._refuse(site, span.start, f"'{name or self.names[threatened[0]]}'")
+        return []
 
-    def _number_before(self, at: int) -> Decimal | None:
-        """The number without a sign that is surely keyed just before a line."""
-        above = [line for line, _ in reversed(self._accesses[max(at - _MOST_KEYS, 0) : at])]
-        if above and above[0].op.shape is Shape.NUMBER and above[0].operand:
-            keys = [str(above[0].operand.value)]
-        else:
-            keys = [line.op.name for line in takewhile(lambda line: line.op.shape is Shape.DIGIT, above)]
-        is_sure = not self._machine.has_integers and not any(line.op.may_skip for line in above[len(keys) :][:1])
-        number = read_number("".join(reversed(keys)).replace("EEX", "e")) if is_sure else None
-        return number[1] if number and number[1] >= 0 else None
+    def _span(self, index: Bounds) -> range:
+        """The registers that it chooses. A machine ignores the sign, but a count downwards is taken to stop at zero."""
+        low, high, last = index.low, index.high, Decimal(self.count - 1)
+        if high <= 0 or (low < 0 and low.is_finite()):
+            low, high = high.copy_negate(), max(high, low.copy_negate())
+        return range(int(min(max(low, ZERO), last)), int(min(high, last)) + 1)
+
+    def _doubt(self, site: Site, name: str) -> None:
+        if not self.is_doubted:
+            message = f"this line is taken to reach only registers that the source uses by number, and not '{name}'"
+            self.complaints.add("note", site, message, f"to be sure, {_FIX}")
+        self.is_doubted = True
+
+    def _refuse(self, site: Site, first: int, name: str) -> None:
+        reach = f"any register from {first} up" if first else "any register"
+        self.complaints.error(site, f"this line may reach {reach}, and so the one that {name} would be given", _FIX)
 
 
-def _is_indirect(line: Instruction) -> bool:
-    return bool(line.operand and line.operand.indirect and line.operand.kind is Kind.REGISTER)
+def _in_rows(registers: set[int | str | bytes]) -> set[int | str | bytes]:
+    return {at for at in registers if isinstance(at, int) and {at - 1, at + 1} & registers}

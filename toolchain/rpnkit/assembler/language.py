@@ -10,6 +10,7 @@ from rpnkit.assembler.capacity import check_registers, lengthen_jumps, measure
 from rpnkit.assembler.checks import check_skips
 from rpnkit.assembler.declarations import Symbol
 from rpnkit.assembler.expansion import Expansion, ModuleOpener
+from rpnkit.assembler.flow import Flow
 from rpnkit.assembler.lint import lint
 from rpnkit.assembler.numbers import settle_numbers
 from rpnkit.assembler.resolution import Resolution
@@ -49,7 +50,7 @@ def translate(
     machine = expansion.declarations.machine  # with its modules
     allocated = []
     if expansion.functions:
-        from rpnkit.assembler.linking import check_links, link_functions
+        from rpnkit.assembler.linking import link_functions
 
         allocated = link_functions(expansion, complaints)
     resolution = Resolution(expansion, complaints)
@@ -64,9 +65,11 @@ def translate(
         check_registers(pieces, size, expansion.declarations, allocated + resolution.allocated, complaints)
     registers, flags = _initial_values(resolution.symbols, complaints)
     if not complaints.errors:  # or a faulty label would be reported again as a missing one
-        lint(pieces, machine, complaints)
-        if expansion.functions:
-            check_links(pieces, expansion, complaints)
+        lint(pieces, flow := Flow(pieces, machine), complaints)
+        if expansion.functions and any(statement.words for statement in flow.statements):
+            from rpnkit.assembler.mixed_calls import check_mixed_calls
+
+            check_mixed_calls(flow, expansion.functions, complaints)
     if observe:
         observe(Assembly(machine, lines, pieces, resolution.symbols, expansion.declarations.constants))
     complaints.close()

@@ -8,7 +8,7 @@ from itertools import groupby
 from rpnkit.assembler.declarations import Symbol
 from rpnkit.assembler.expansion import Expansion
 from rpnkit.assembler.plain_part import PlainPart
-from rpnkit.assembler.statements import Complaints, Piece, Site, Statement
+from rpnkit.assembler.statements import Complaints, Site, Statement
 from rpnkit.compiler import compile_functions
 from rpnkit.compiler.unit import Compiled, Unit
 from rpnkit.diagnostics import Error, plural
@@ -28,7 +28,7 @@ def link_functions(expansion: Expansion, complaints: Complaints) -> list[Symbol]
     if complaints.errors:
         return []
     try:
-        compiled = compile_functions(unit, complaints.hurried)
+        compiled = compile_functions(unit, complaints.report.hurried)
     except Error as error:
         for _, message, span, fix in error.diagnostics:
             complaints.error(Site(span) if span else plain.first.symbol.site, message, fix)
@@ -42,15 +42,6 @@ def link_functions(expansion: Expansion, complaints: Complaints) -> list[Symbol]
     expansion.description += _directions(compiled.prompts)
     _name_places(compiled, plain, offset)
     return plain.allocated
-
-
-def check_links(pieces: Sequence[Piece], expansion: Expansion, complaints: Complaints) -> None:
-    """Refuse plain lines that would lose a function's returns or locals."""
-    if any(piece.statement.words for piece in pieces):
-        from rpnkit.assembler.mixed_calls import MixedCalls
-
-        if fault := next(MixedCalls(pieces, expansion.functions, expansion.declarations.machine).faults(), None):
-            complaints.error(*fault)
 
 
 def _directions(prompts: Sequence[tuple[str, str]]) -> list[str]:

@@ -7,7 +7,6 @@ from itertools import count
 from rpnkit.assembler.checks import check_skips
 from rpnkit.assembler.declarations import Symbol, key_of
 from rpnkit.assembler.expansion import DeclaredFunction, Expansion
-from rpnkit.assembler.implied_registers import unspoken_registers
 from rpnkit.assembler.resolution import Resolution
 from rpnkit.assembler.statements import Complaints, Statement
 from rpnkit.codegen.context import index_register
@@ -110,7 +109,7 @@ class PlainPart:
             symbols["", 0] = Symbol("", Kind.REGISTER, self.first.symbol.site, operand=Operand(Kind.REGISTER, index))
         expansion.statements = self.statements
         resolution = Resolution(expansion, self.complaints)
-        resolution.resolve()
+        resolution.resolve(has_locals=True)
         check_skips(resolution.pieces, expansion.extents, machine, self.complaints)
         if reserved := symbols.pop(("", 0), None):
             resolution.symbols.remove(reserved)
@@ -156,7 +155,7 @@ class PlainPart:
         machine, lines = self.machine, self.lines(range(len(self.statements)))
         taken = {operand for line in lines for operand in machine.operands_of(line) if operand.kind is not Kind.LABEL}
         taken |= set(labels_in(lines))
-        taken |= unspoken_registers(lines, machine).keys()
+        taken |= self._resolution.unspoken.keys() | self._resolution.indexed
         taken |= {operand for symbol in self._resolution.symbols for operand in symbol.operands()}
         named = {
             key.removeprefix("register "): each for (key, scope), each in self.declared.symbols.items() if not scope

@@ -5,17 +5,15 @@ each line that uses the name, and the machine is asked to parse the result.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from decimal import Decimal
-from functools import cache, cached_property, partial
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache, partial
 
-from rpnkit.assembler.allocation import assign
+from rpnkit.assembler.allocation import MOVES_SUMS, assign, unspoken_registers
 from rpnkit.assembler.declarations import Key, Symbol, key_of
 from rpnkit.assembler.expansion import Expansion
-from rpnkit.assembler.implied_registers import MOVES_SUMS, unspoken_registers
-from rpnkit.assembler.indexes import Access, Indexes
+from rpnkit.assembler.flow import Flow
 from rpnkit.assembler.reading import StatementReader
-from rpnkit.assembler.statements import Complaints, Piece, Statement
+from rpnkit.assembler.statements import Complaints, Piece, Statement, lines_of
 from rpnkit.diagnostics import plural
 from rpnkit.machines.suggest import explain
 from rpnkit.ops import OPS, Kind, Shape
@@ -36,12 +34,13 @@ class Resolution:
         self.pieces = [Piece(statement, ()) for statement in expansion.statements]
         self.symbols = list(expansion.declarations.symbols.values())
         self.allocated: list[Symbol] = []
+        self.unspoken: dict[Operand, Instruction] = {}  # with the first instruction that uses each by itself
+        self.indexed: set[Operand] = set()  # the registers that indirect lines reach
 
         self._declared, self._complaints = expansion.declarations, complaints
         self._machine = machine = expansion.declarations.machine
         self._keys = {key_of(s.words[0]) for s in expansion.statements if s.is_label} | set(self._declared.symbols)
         self._reader = StatementReader(expansion, sorted(name for name, _ in self._keys))
-        self._has_functions = bool(expansion.functions)
         self._operands_of = cache(machine.operands_of)
         self._has_lines = machine.code.parse_operand(Kind.LINE, "01") is not None
         self._places = {
@@ -57,7 +56,8 @@ class Resolution:
         self._uses: dict[Symbol, Counter[Template]] = defaultdict(Counter)
         self._taken: dict[int | None, set[Operand]] = defaultdict(set)  # labels by program, the rest under None
 
-    def resolve(self) -> None:
+    def resolve(self, has_locals: bool = False) -> None:
+        """With `has_locals`, the compiler will give out the registers that are left."""
         self._read_plain_lines()
         for index, (statement, *_) in enumerate(self.pieces):
             if statement.is_label:
@@ -69,13 +69,14 @@ class Resolution:
         self._bind()
         self._number_lines()
         self._bind()
+        self._avoid_indexed(has_locals)
 
     def _attempt(self, step: Callable[[int, Statement], None], index: int) -> None:
         statement = self.pieces[index].statement
         try:
             step(index, statement)
         except SourceError as error:
-            self._complaints.add("error", statement.site, error)
+            self._complaints.caught(statement.site, error)
             # A harmless line takes its place, so that its neighbours do not seem to meet.
             self.pieces[index] = Piece(statement, (Instruction(OPS["R/S"]),))
 
@@ -214,13 +215,13 @@ class Resolution:
     def _allocate(self) -> None:
         self._bind()
         shared = self._taken[None]
-        shared.update(self._unspoken)
+        self.unspoken = unspoken_registers(lines_of(self.pieces), self._machine)
+        shared.update(self.unspoken)
         for symbol in self.symbols:
             shared.update(symbol.operands())
         for symbol in self.symbols:
             if symbol.extent > 1 and not symbol.operand:
                 self._place_block(symbol, shared)
-        shared |= self._indexed_registers(shared)
         for kind in (Kind.REGISTER, Kind.FLAG):
             self._hand_out(kind, [s for s in self.symbols if s.kind is kind and not s.operand], shared)
         labels = defaultdict(list)
@@ -230,51 +231,23 @@ class Resolution:
         for program, symbols in labels.items():
             self._hand_out(Kind.LABEL, symbols, shared | self._taken[program])
 
-    def _indexed_registers(self, taken: set[Operand]) -> set[Operand]:
-        """Those that indirect lines reach. A source that speaks for some numbered register is trusted for the rest."""
-        if not self._may_index_a_name():
-            return set()
-        owners, accesses = zip(*self._accesses(), strict=True)
-        analysis, reached = Indexes(accesses, self._starting_values(), self._machine), set[int]()
-        reaches = dict(analysis.reaches())
-        indexes = {accesses[at].register for at in reaches}
-        is_trusted = any(_is_numbered_register(each) or each.kind is Kind.MATRIX for each in taken - indexes)
-        for at, reach in reaches.items():
-            if not is_trusted and (reach is None or self._has_functions):
-                self._refuse_index(owners[at], indexes)
-            elif reach and not (is_trusted and analysis.beyond - 1 in reach):
-                reached |= reach
-        return {Operand(Kind.REGISTER, number) for number in reached}
+    def _avoid_indexed(self, has_locals: bool) -> None:
+        """Only a finished program shows what its indexes reach. If that is a name's register, choose again."""
+        taken = self._taken[None]
+        names = [each for each in self.allocated if each.kind is Kind.REGISTER and each.operand not in taken]
+        lines = lines_of(self.pieces)
+        is_whole = not self._complaints.errors and len(lines) <= self._machine.memory.capacity
+        if is_whole and (names or has_locals) and any(line.is_indexed for line in lines):
+            from rpnkit.assembler.indexes import Indexes
 
-    def _may_index_a_name(self) -> bool:
-        operands = (line.operand for piece in self.pieces for line in piece.instructions if line.operand)
-        return bool(self._movable_registers() or self._has_functions) and any(each.indirect for each in operands)
-
-    def _accesses(self) -> Iterator[tuple[int, Access]]:
-        """Each with the index of its piece. A label that takes no line gets one, as it parts a number from its STO."""
-        movable = set(self._movable_registers())
-        for index, piece in enumerate(self.pieces):
-            names = [part for part in self._templates.get(index, ()) if part in movable]
-            for line in piece.instructions or (Instruction(OPS["LBL"]),):
-                own = (each for each in self._operands_of(line) if each.kind is Kind.REGISTER)
-                yield index, Access(line, names[0] if names else next(own, None))
-
-    def _movable_registers(self) -> list[Symbol]:
-        return [each for each in self.symbols if each.kind is Kind.REGISTER and not each.operand]
-
-    def _starting_values(self) -> dict[Hashable, Decimal]:
-        return {each.operand or each: each.initial for each in self.symbols if isinstance(each.initial, Decimal)}
-
-    def _refuse_index(self, index: int, indexes: set[Hashable]) -> None:
-        names = (f"'{each.name}'" for each in self._movable_registers() if each not in indexes)
-        if name := next(names, "a function's local" * self._has_functions):
-            message = f"this line may reach any register, and so the one that {name} would be given"
-            fix = "declare the registers that it reaches, as in .register table at 1 to 5"
-            self._complaints.error(self.pieces[index].statement.site, message, fix)
-
-    @cached_property
-    def _unspoken(self) -> dict[Operand, Instruction]:
-        return unspoken_registers((line for piece in self.pieces for line in piece.instructions), self._machine)
+            flow = Flow(self.pieces, self._machine)
+            self.indexed = Indexes(flow, self.symbols, taken, self._complaints).reached(has_locals)
+        if any(each.operand in self.indexed for each in names) and not self._complaints.errors:
+            self.allocated = [each for each in self.allocated if each not in names]
+            for each in names:
+                each.operand = None
+            self._hand_out(Kind.REGISTER, [each for each in self.symbols if each in names], taken | self.indexed)
+            self._bind()
 
     def _place_block(self, symbol: Symbol, taken: set[Operand]) -> None:
         """As low as it can be, while some registers are left that an instruction can name."""
@@ -314,7 +287,7 @@ class Resolution:
             if len(given) < len(free):
                 message += " that suits every instruction that uses it"
             fix = f"the source names {plural(len(symbols), noun)}, and {len(given)} found room; let some share one"
-            users = Counter(filter(None, (self._unspoken.get(Operand(kind, place)) for place in self._places[kind])))
+            users = Counter(filter(None, (self.unspoken.get(Operand(kind, place)) for place in self._places[kind])))
             for user, count in users.most_common(1):
                 message += f": {self._machine.code.spell(user)} can use {plural(count, noun)}"
                 fix += f", or choose one that is safe with .{noun} {name} at NUMBER"
@@ -341,7 +314,3 @@ class Resolution:
         for index, template in self._templates.items():
             if instruction := self._instruction(template):
                 self.pieces[index] = Piece(self.pieces[index].statement, (instruction,), is_named=True)
-
-
-def _is_numbered_register(operand: Operand) -> bool:
-    return operand.kind is Kind.REGISTER and isinstance(operand.value, int)

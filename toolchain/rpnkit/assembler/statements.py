@@ -1,10 +1,11 @@
 """The values that the assembler's passes exchange, and the log in which they report errors."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from rpnkit.diagnostics import MOST_ERRORS, Diagnostic, Report, Severity, Span
 from rpnkit.program import Instruction
-from rpnkit.syntax.tree import SourceError, Word, narrowed
+from rpnkit.syntax.tree import Expression, SourceError, Word, narrowed
 
 
 class Site(NamedTuple):
@@ -43,17 +44,23 @@ class Piece(NamedTuple):
     is_named: bool = False  # its operand is a name
 
 
+def lines_of(pieces: Iterable[Piece]) -> list[Instruction]:
+    return [line for piece in pieces for line in piece.instructions]
+
+
 class Complaints:
     """Adds errors and warnings to a report. Each is added once, however often a macro repeats its line."""
 
     def __init__(self, report: Report) -> None:
-        self._report, self.hurried = report, report.hurried
+        self.report = report
         self._first = len(report.diagnostics)
         self._seen: set[tuple[Span, str]] = set()
         self._repeats = self.errors = 0
 
-    def add(self, severity: Severity, site: Site, error: SourceError) -> None:
-        span, message = narrowed(site.span, error.place), error.message
+    def add(
+        self, severity: Severity, site: Site, message: str, fix: str = "", place: Word | Expression | None = None
+    ) -> None:
+        span = narrowed(site.span, place)
         if (span, message) in self._seen:
             self._repeats += severity == "error"
             if self._repeats > MOST_ERRORS:
@@ -63,16 +70,19 @@ class Complaints:
         self.errors += severity == "error"
         if site.call:
             message += f" (in macro {site.call.macro}, called at {site.call.site.span})"
-        self._report.add(Diagnostic(severity, message, span, error.fix))
+        self.report.add(Diagnostic(severity, message, span, fix))
+
+    def caught(self, site: Site, error: SourceError) -> None:
+        self.add("error", site, error.message, error.fix, error.place)
 
     def error(self, site: Site, message: str, fix: str = "") -> None:
-        self.add("error", site, SourceError(message, fix))
+        self.add("error", site, message, fix)
 
     def warning(self, site: Site, message: str, fix: str = "") -> None:
-        self.add("warning", site, SourceError(message, fix))
+        self.add("warning", site, message, fix)
 
     def close(self) -> None:
         """Sort the messages into the order of the file, and raise them if one is an error."""
-        ours = self._report.diagnostics[self._first :]
-        self._report.diagnostics[self._first :] = sorted(ours, key=lambda found: found.span[:3] if found.span else ())
-        self._report.check()
+        ours = self.report.diagnostics[self._first :]
+        self.report.diagnostics[self._first :] = sorted(ours, key=lambda found: found.span[:3] if found.span else ())
+        self.report.check()

@@ -2,13 +2,16 @@
 
 from collections import OrderedDict
 from collections.abc import Hashable
+from decimal import ROUND_HALF_UP, localcontext
 
 from rpnkit.compiler import stages
 from rpnkit.compiler.unit import Compiled, Unit
 from rpnkit.diagnostics import Span
+from rpnkit.numeric.words import private_context
 from rpnkit.syntax.tree import lines_in
 
 _KEPT = 16
+_DIGITS = 28  # enough for the product of two constants
 _recent: OrderedDict[Hashable, tuple[Compiled, list[Span]]] = OrderedDict()
 
 
@@ -19,7 +22,8 @@ def compile_functions(unit: Unit, hurried: bool = False) -> Compiled:
     settled = unit._asdict() | {"machine": None, "functions": None, "asm": list(unit.asm.values())}
     key = (unit.machine.name, *(line.text for line in lines), repr(settled))
     if key not in _recent:
-        _recent[key] = stages.compile_unit(unit, hurried), spans
+        with localcontext(private_context(_DIGITS, ROUND_HALF_UP)):  # the caller's may be any
+            _recent[key] = stages.compile_unit(unit, hurried), spans
     _recent.move_to_end(key)
     compiled, earlier = _recent[key]
     if len(_recent) > _KEPT:

@@ -94,7 +94,8 @@ class ExpressionLowering:
                 raise SourceError(f"'{name}' is a block of registers", f"choose one: {name}[0] is the first", node)
             return self.register(registers[0], name)
         if name in self.unit.constants:
-            return _constant(self.unit.constants[name], DIGITS, node)
+            held = _constant(number := self.unit.constants[name], self.backend.digits, node)
+            return held if held.value == number else _constant(number, DIGITS, node)  # as in braces
         if name in self.locals:
             return self.locals[name]
         if name.lower() == "pi":
@@ -188,12 +189,22 @@ class ExpressionLowering:
             self.start(second)
             self.branch(node.operands[1], yes, no)
         elif flag := self.flag(node):
-            self.test(Step(OPS["F?"], self.place, operand=flag), yes, no)
+            self._test_flag(flag, yes, no)
         elif word:
             left, right = self._sides(node)
             self.compare(left, _RELATIONS[word], right, yes, no)
         else:
             self.compare(self.value(node), "!=", ZERO, yes, no)
+
+    def _test_flag(self, flag: Operand, yes: Block, no: Block) -> None:
+        """Some flags have only a test that clears them. A condition changes nothing, so they are set again."""
+        if self.backend.has(OPS["FS?C"], flag) and not self.backend.has(OPS["F?"], flag):
+            self.test(Step(OPS["FS?C"], self.place, operand=flag), was_set := Block(), no)
+            self.start(was_set)
+            self.emit(Step(OPS["SF"], self.place, operand=flag))
+            self.go_to(yes, Block())
+        else:
+            self.test(Step(OPS["F?"], self.place, operand=flag), yes, no)
 
     def compare(self, left: Value, relation: str, right: Value, yes: Block, no: Block) -> None:
         if isinstance(left, Constant) and isinstance(right, Constant):

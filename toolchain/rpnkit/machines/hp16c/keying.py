@@ -25,8 +25,11 @@ class Keyed(NamedTuple):
     remarks: list[Diagnostic]
 
 
-def keyed(lines: Sequence[Instruction], declared: Modes, is_jovial: bool) -> list[Keyed]:
-    """The lines, in which each `number` is to become its keys. `is_jovial` asks for that assembler's rules."""
+def keyed(lines: Sequence[Instruction], declared: Modes, is_jovial: bool, as_is: bool) -> list[Keyed]:
+    """The lines, in which each `number` is to become its keys. `is_jovial` asks for that assembler's rules.
+
+    Jovial keys a number digit by digit whatever the base. That may give another value, so it takes `as_is` too.
+    """
     memory, switches = ProgramMemory(MACHINE, lines), dict[int, str]()
     numerals = {at: str(line.operand.value) for at, line in enumerate(lines, 1) if line.operand and _is_number(line)}
     while True:  # a base that is set for one number may settle it for the next
@@ -35,8 +38,9 @@ def keyed(lines: Sequence[Instruction], declared: Modes, is_jovial: bool) -> lis
         if not (first := next(((at, base) for at, base in needed if base and at not in switches), None)):
             break
         switches[first[0]] = first[1]
+    by_digits = is_jovial and as_is
     result = [
-        _number(numerals[at], settings[at], switches.get(at), is_jovial) if at in numerals else Keyed((line,), [])
+        _number(numerals[at], settings[at], switches.get(at), by_digits) if at in numerals else Keyed((line,), [])
         for at, line in enumerate(lines, 1)
     ]
     length = sum(len(each.lines) for each in result)
@@ -58,11 +62,11 @@ def _base_to_set(numeral: str, settings: Collection[Setting], is_jovial: bool) -
     return None if is_known or (abs(prefixed[0]) < 2 and not is_jovial) else prefixed[1]
 
 
-def _number(numeral: str, settings: Collection[Setting], switch: str | None, is_jovial: bool) -> Keyed:
+def _number(numeral: str, settings: Collection[Setting], switch: str | None, by_digits: bool) -> Keyed:
     bases = {switch} if switch else {each.base for each in settings} or {None}
     written, remarks = numeral.removeprefix(DECIMAL), []
     try:
-        if is_jovial and (None in bases or len(bases) > 1) and value_of(numeral) is None:
+        if by_digits and (None in bases or len(bases) > 1) and value_of(numeral) is None:
             bases = {"FLOAT" if "." in numeral else "HEX"}
             message = f"{written} is keyed digit by digit, so its value depends on the calculator's base"
             remarks.append(Diagnostic("warning", message, fix=_SAY_THE_BASE))

@@ -38,6 +38,7 @@ class Options(NamedTuple):
     user_registers: tuple[Address, ...] = ()  # they need a place even if the graph never names them
     free_registers: Collection[Address] | None = None  # those that may be given out; None for all that are unused
     indexes: range | None = None  # the only registers that an index is taken to reach; the others may move
+    index_shift: int = 0  # how far down those registers have moved
     written_for: Machine | None = None  # the machine whose lines the graph was made from, if any
     instructions: tuple[Instruction, ...] = ()  # those lines; `Node.line` counts them from 1
     spans: Mapping[int, Span] = EMPTY  # the place in the source of any other `Node.line`

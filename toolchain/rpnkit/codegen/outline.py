@@ -41,7 +41,9 @@ _OUTLINED = Node()
 
 
 def _meaning(line: CodeLine) -> Hashable:
-    return line.op, line.operand, line.goal, line.final, line.node.lift, line.node.armed, line.node.keyed
+    node = line.node
+    text = node.line if node.made_for and line.op.shape in (Shape.STOP, Shape.PAUSE) else 0  # that it may stand for
+    return line.op, line.operand, line.goal, line.final, node.lift, node.armed, node.keyed, text
 
 
 def _size(line: CodeLine, machine: Machine) -> int:

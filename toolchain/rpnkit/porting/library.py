@@ -17,7 +17,7 @@ from rpnkit.codegen.calls import body, depth_needed, return_depth
 from rpnkit.codegen.context import behaviour_of, has
 from rpnkit.codegen.from_program import from_program
 from rpnkit.codegen.legalise import rules_for
-from rpnkit.codegen.liveness import depth_of, live_after, live_before
+from rpnkit.codegen.liveness import Live, depth_of, live_after, live_before
 from rpnkit.codegen.recipes import expand
 from rpnkit.codegen.rules import FAIL, PI, Rule, push_rule, unary_rule
 from rpnkit.codegen.virtual import register_of, virtual_register
@@ -203,13 +203,15 @@ class _Linker:
 
     def integral(self, node: Node) -> str:
         """If Y is needed, it gets the original's uncertainty in FIX: half of the last place, times the width."""
-        if not node.next or live_before(node.next, self.live[node.next]).isdisjoint("yzt"):
+        needed = live_before(node.next, self.live[node.next]) if node.next else Live()
+        if needed.isdisjoint("yzt"):
             return "GSB integrate"
         self.assumptions[SMALL_DOUBTS] = None
-        doubt = "2, 3, /, RND, LSTX, -, 1.5, *"
-        return f"GSB integrate, STO x, RDN, STO b, RDN, STO a, {doubt}, RCL b, RCL a, -, *, ABS, STO y, " + (
-            "RCL a, RCL b, RCL y, RCL x"
-        )
+        doubt = "3, 1/X, RND, LSTX, -, 6, *, *, ABS"  # RND takes a third of the last place off a third
+        if needed.isdisjoint("zt"):
+            return f"GSB integrate, X<>Y, {doubt}, X<>Y"
+        limits = "RCL a, RCL b, 4, *, RCL a, +"
+        return f"GSB integrate, STO x, RDN, STO b, X<>Y, STO a, X<>Y, {doubt}, STO y, {limits}, RCL y, RCL x"
 
     def clearing_flags(self) -> Iterator[str]:
         named = {node.operand.value for node in self.settings if node.operand and node.operand.kind is Kind.FLAG}

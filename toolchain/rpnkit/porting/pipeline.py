@@ -119,10 +119,9 @@ def first_that_passes(job: Job, shrink: bool, report: Report, scripts: int = SCR
         raise
     except Error as error:
         refusal = error
-        for indexes in narrower_reaches(job) if job.source.behaviour else ():
+        for options in narrower_reaches(job) if job.source.behaviour else ():
             try:
-                narrower = replace(job, options=job.options._replace(indexes=indexes))
-                return first_that_passes(narrower, shrink, report, scripts)
+                return first_that_passes(replace(job, options=options), shrink, report, scripts)
             except Error as further:
                 refusal = further
         raise refusal from None

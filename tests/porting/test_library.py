@@ -24,9 +24,10 @@ def test_solve_finds_the_root_and_skips_a_line_if_there_is_none():
     assert str(ported.verdict).startswith("within a tolerance")
 
 
-def test_solve_does_not_take_a_steep_function_for_solved():
-    ported = results("hp34c", "LBL A, 3, 0, ENTER, 0, SOLVE 0, RTN, RTN, LBL 0, E^X, 2, -, RTN", "hp67", scripts=1)
-    assert x_after(ported, "A") == pytest.approx(math.log(2), rel=1e-6)
+def test_solve_finds_the_root_from_steep_flat_and_equal_guesses():
+    ported = results("hp34c", "LBL A, SOLVE 0, RTN, RTN, LBL 0, E^X, 2, -, RTN", "hp67", scripts=1)
+    for guesses in ("30 ENTER 0", "-8 ENTER -6", "-.1 ENTER -.1"):
+        assert x_after(ported, f"{guesses} A") == pytest.approx(math.log(2), rel=1e-6)
 
 
 def test_an_integral_is_never_sampled_at_its_limits():

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from decimal import Context, localcontext
 
-from rpnkit.codegen import Options, Saving
+from rpnkit.codegen import Saving
 from rpnkit.codegen.context import NoRoom
 from rpnkit.codegen.output import Output, TooLong, size_of
 from rpnkit.diagnostics import Error, Report, failure, plural
@@ -31,7 +31,6 @@ from rpnkit.run.runner import DEFAULT_MAX_STEPS
 
 _ALWAYS = frozenset({Saving.STEPS})
 _WORTH_A_HINT = 5  # lines
-_MOST_CONSTANTS = 8
 _JUMPS = "needless jumps, labels and lines"
 
 
@@ -191,27 +190,26 @@ def _to_another_machine(job: Job, shrink: bool, report: Report, scripts: int) ->
 
 
 def _fitted(search: Search, savings: frozenset[Saving]) -> tuple[Search, Output]:
-    """The output. If only results are kept, the port gives up as little as it takes to make it fit."""
-    try:
-        return search, search.output(savings)
-    except NoRoom as error:
-        for options in _tighter_options(search, error):
-            with suppress(Error):
-                return _fitted(Search(replace(search.job, options=options), search.shrinking), savings)
-        raise
+    """The output. If only results are kept, the port gives up as little as it takes to make it fit.
 
-
-def _tighter_options(search: Search, lack: NoRoom) -> Iterator[Options]:
-    """First more and more numbers move into registers. Then the registers that it only works in are shared."""
-    job, options = search.job, search.job.options
-    if job.keeps_all or not job.target.behaviour or options.constants:
-        return
-    if isinstance(lack, TooLong) and lack.size >= 2 * job.target.memory.capacity:
-        return
-    if isinstance(lack, TooLong):
-        yield from (options._replace(constants=count) for count in range(1, _MOST_CONSTANTS + 1))
-    scratch = [] if options.scratch else search.scratch()
-    yield from (options._replace(scratch={*scratch[:count]}) for count in range(1, len(scratch) + 1))
+    For want of lines, one more number moves into a register. For want of registers, one more is not kept.
+    """
+    job, lacks = search.job, list[NoRoom]()
+    may_tighten = not job.keeps_all and job.target.behaviour
+    scratch, size = search.scratch() if may_tighten else [], 2 * job.target.memory.capacity
+    while True:
+        try:
+            return search, search.output(savings)
+        except NoRoom as lack:
+            lacks.append(lack)
+            options = search.job.options
+            if may_tighten and isinstance(lack, TooLong) and lack.size < size:
+                size, options = lack.size, options._replace(constants=options.constants + 1)
+            elif scratch and not isinstance(lack, TooLong):
+                options = options._replace(scratch={*options.scratch, scratch.pop(0)})
+            else:
+                raise lacks[0] from None
+            search = Search(replace(job, options=options), search.shrinking)
 
 
 def _shrink(job: Job, report: Report, scripts: int) -> Ported | None:

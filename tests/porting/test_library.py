@@ -121,6 +121,11 @@ def test_another_kind_of_index(source, lines, target):
     assert (x_after(ported, ["2", call]), x_after(ported, ["1", call])) == (7, 0)
 
 
+def test_a_table_beyond_the_last_register_moves_down():
+    ported = results("hp41", "LBL A, STO 30, X<>Y, 30, +, X<>Y, 1, +, STO IND Y, RCL 30, END", "hp67", scripts=8)
+    assert (x_after(ported, "0 ENTER 7 A"), x_after(ported, "9 ENTER 7 A")) == (8, 7)
+
+
 def test_a_jump_to_a_constant_line():
     assert "6" not in spelt(results("hp15c", "LBL A, 7, CHS, STO I, GTO I, 6, 7, 8, RTN", "hp25"))
 

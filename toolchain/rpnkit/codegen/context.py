@@ -12,6 +12,7 @@ from rpnkit.target.behaviour import Behaviour
 from rpnkit.target.machine import Machine
 
 _LIKELY_INDEXES: tuple[Address, ...] = ("I", 0, 1)
+_LAST_DIRECT = 9  # the last register that needs no index on any machine that has one
 
 
 class NoRoom(Error):
@@ -38,7 +39,6 @@ class Options(NamedTuple):
     user_registers: tuple[Address, ...] = ()  # they need a place even if the graph never names them
     free_registers: Collection[Address] | None = None  # those that may be given out; None for all that are unused
     indexes: range | None = None  # the only registers that an index is taken to reach; the others may move
-    index_shift: int = 0  # how far down those registers have moved
     written_for: Machine | None = None  # the machine whose lines the graph was made from, if any
     instructions: tuple[Instruction, ...] = ()  # those lines; `Node.line` counts them from 1
     spans: Mapping[int, Span] = EMPTY  # the place in the source of any other `Node.line`
@@ -68,6 +68,18 @@ class Context:
     def starting_modes(self) -> Modes:
         behaviour = self.source.behaviour
         return self.options.modes.over(Modes("FIX", behaviour.digits) if behaviour else Modes())
+
+    @property
+    def copies_index(self) -> bool:
+        """Whether any register could be the original's index, but only one can be the port's."""
+        return index_register(self.target) is not None and index_register(self.source) is None
+
+    @property
+    def index_shift(self) -> int:
+        """How far the registers of `Options.indexes` move down, on a machine that cannot be given more."""
+        indexes = self.options.indexes
+        moves = self.copies_index and not self.target.memory.most_registers
+        return max(indexes.start - _LAST_DIRECT, 0) if indexes and moves else 0
 
     def place(self, line: int) -> str:
         if not 0 < line <= len(self.instructions):

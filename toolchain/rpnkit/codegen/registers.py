@@ -129,7 +129,7 @@ class Allocator:
         """The registers that an index may reach keep their numbers."""
         registers, reached = self.storage.registers, self.context.options.indexes
         numbers = (at for at in registers if isinstance(at, int) and at in (reached or [at]))
-        fixed: dict[Address, Address] = {at: at - self.context.options.index_shift for at in numbers}
+        fixed: dict[Address, Address] = {at: at - self.context.index_shift for at in numbers}
         if "I" in registers and not reached and not self._suits("I", (OPS["STO"], Operand(Kind.REGISTER, "I"))):
             fixed["I"] = behaviour_of(self.context.source).index_of_i or len(fixed)
         return fixed

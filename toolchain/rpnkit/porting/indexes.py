@@ -5,7 +5,7 @@ The port assumes that the index stays in a range. Registers outside it are free 
 
 from collections.abc import Iterator
 
-from rpnkit.codegen import Graph, Node, Options
+from rpnkit.codegen import Graph, Node
 from rpnkit.codegen.context import Context, can_index, has, index_register
 from rpnkit.codegen.liveness import live_after, live_before
 from rpnkit.codegen.recipes import expand
@@ -16,7 +16,6 @@ from rpnkit.porting.job import Job
 from rpnkit.program import Operand
 
 _ENDS = (24, 20, 16, 10)  # of the ranges that are tried
-_LAST_DIRECT = 9  # the last register that every machine reaches without an index
 _INDEX = virtual_register("index")
 
 
@@ -28,27 +27,20 @@ def goes_through_index(operand: Operand | None) -> bool:
     return operand is not None and operand.indirect and operand.kind is Kind.REGISTER
 
 
-def narrower_reaches(job: Job) -> Iterator[Options]:
-    """The options that are worth trying for a port that has been refused, the widest range first."""
-    operands, options = [line.operand for line in job.instructions], job.options
-    if job.keeps_all or options.indexes or job.same_machine or not any(map(goes_through_index, operands)):
+def narrower_reaches(job: Job) -> Iterator[range]:
+    """The ranges that are worth trying for a port that has been refused, the widest first."""
+    operands = [line.operand for line in job.instructions]
+    if job.keeps_all or job.options.indexes or job.same_machine or not any(map(goes_through_index, operands)):
         return
     first = int(0 in map(index_register, (job.source, job.target)))  # R0 is then the index itself
     top = max((at for at in map(register_of, operands) if isinstance(at, int)), default=-1)
     if can_index(job.target):
-        last = [end for end in _ENDS if has(job.target, OPS["STO"], Operand(Kind.REGISTER, end))]
-        yield from (options._replace(indexes=range(first, end)) for end in last if end in (last[0], _ENDS[-1]))
+        ends = [end for end in _ENDS if has(job.target, OPS["STO"], Operand(Kind.REGISTER, end))]
+        yield from (range(first, end) for end in ends if end in (ends[0], _ENDS[-1]))
         if top >= _ENDS[-1] and Operand(Kind.NUMBER, str(top)) in operands:
-            # The program seems to keep a table from its last named register on.
-            moves = _needs_a_copy(job) and not job.target.memory.most_registers
-            yield options._replace(indexes=range(top, top + _ENDS[-1]), index_shift=(top - _LAST_DIRECT) * moves)
+            yield range(top, top + _ENDS[-1])  # the program seems to keep a table from its last named register on
     elif first <= top < _ENDS[-1]:
-        yield options._replace(indexes=range(first, top + 1))
-
-
-def _needs_a_copy(context: Context) -> bool:
-    """Whether any register could be the original's index, but only one can be the port's."""
-    return index_register(context.target) is not None and index_register(context.source) is None
+        yield range(first, top + 1)
 
 
 def adapt_indexes(graph: Graph, context: Context) -> list[Rule]:
@@ -60,8 +52,8 @@ def adapt_indexes(graph: Graph, context: Context) -> list[Rule]:
         needed = live_before(node, live[node])
         if not can_index(context.target):
             _choose_by_tests(node, indexes, not needed.isdisjoint("tl"))
-        elif _needs_a_copy(context):
-            _copy_index(node, context.options.index_shift)
+        elif context.copies_index:
+            _copy_index(node, context.index_shift)
     graph.tidy()
     return [Rule("", "", assumes=within(indexes))]
 

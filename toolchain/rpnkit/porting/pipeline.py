@@ -118,9 +118,10 @@ def first_that_passes(job: Job, shrink: bool, report: Report, scripts: int = SCR
         raise
     except Error as error:
         refusal = error
-        for options in narrower_reaches(job) if job.source.behaviour else ():
+        for indexes in narrower_reaches(job) if job.source.behaviour else ():
             try:
-                return first_that_passes(replace(job, options=options), shrink, report, scripts)
+                narrower = replace(job, options=job.options._replace(indexes=indexes))
+                return first_that_passes(narrower, shrink, report, scripts)
             except Error as further:
                 refusal = further
         raise refusal from None

@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+import rpnkit
 from rpnkit.machines import machine_named
 from rpnkit.target.keycodes import read_table
 from rpnkit.target.machine import BadBytes
@@ -49,6 +50,18 @@ def test_every_byte_decodes_and_is_spelt_back(name):
     for byte in range(256):
         data = bytes([byte, 0])
         assert code.encode([code.parse(code.spell(each)) for each in code.decode(data)]) == data
+
+
+@pytest.mark.parametrize("digits", ["F1F2", "FF", "EF 01 02"])
+def test_bytes_are_one_whole_instruction(digits):
+    """Otherwise line numbers, skips and saved states would count other lines than the machine does."""
+    with pytest.raises(rpnkit.Error, match="not one whole instruction"):
+        rpnkit.assemble(f"BYTES {digits}", "hp15c")
+
+
+def test_bytes_that_have_a_name_are_that_instruction():
+    code = machine_named("hp15c").code
+    assert code.parse("BYTES F1") == code.parse("1")
 
 
 def test_half_an_instruction_is_refused():

@@ -16,6 +16,10 @@ from keying import calculator, seen
         ("hp25", "", "0;CHS;0;CHS;5", "display=-005.; X=-5"),
         ("hp25", "", "0;CHS;0;.;CHS", "display=-00."),
         ("hp25", "", "0;CHS;.;CHS", "display=0."),
+        ("hp25", "", "2;ENTER;EEX;60;SIGMA+", "display=OF; 7=0"),  # Σx² comes first
+        ("hp25", "", "9.9;EEX;99;STO 6;.5;STO 3;SDEV", "display=-9.9999999 99"),
+        ("hp12c", "", "2;N;150;I;100;PV;100;FV;I", "display=Error 5; I=0"),  # an unlikely rate is no first guess
+        ("hp12c", "", "2;N;5;I;100;PV;100;FV;I", "display=Error 5; I=5"),
         # Only the first key of a command goes to dismiss an error.
         ("hp15c", "", "1/X;GTO LINE 003", "display=003"),
         ("hp11c", "", "12;ACOS;CLPRGM", "X=0; T=12"),

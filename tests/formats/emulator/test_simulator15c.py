@@ -42,7 +42,7 @@ def test_more_than_ascii_is_written_as_utf_16():
 def test_state_is_named_as_dropped_and_raw_bytes_are_refused():
     assert "the value of register 1" in write(program("hp15c", "+", registers={1: Decimal(2)}), "15c")[1]
     with pytest.raises(rpnkit.Error, match="has no keycodes"):
-        write(program("hp15c", "BYTES 0F00"), "15c")
+        write(program("hp15c", "BYTES 0F"), "15c")
 
 
 def test_every_instruction_reads_back():

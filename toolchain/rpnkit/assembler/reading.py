@@ -113,7 +113,7 @@ class StatementReader:
         sample = self.parse(text_of([*statement.words[:-1], last._replace(text="01")])) or self.parse(
             text_of([*statement.words[:-1], last._replace(text="1")])
         )
-        if last is first or not (is_word or near) or not sample or not sample.operand:
+        if last is first or not (is_word or near) or not sample or not sample.operand or first.text.upper() == "BYTES":
             return SourceError(cause, fix)
         if first.text.upper() == "LBL":
             return SourceError(cause, f"a named label is a line of its own, '{last.text}:'; {fix}".rstrip("; "), last)

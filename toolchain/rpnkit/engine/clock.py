@@ -3,7 +3,6 @@
 The costs are in each machine's `timing.tsv`. docs/timing.md explains its rows, and how they are fitted.
 """
 
-import os
 import sys
 from bisect import bisect
 from collections.abc import Iterable
@@ -13,6 +12,7 @@ from typing import NamedTuple
 
 from rpnkit.ops import Kind
 from rpnkit.program import Instruction
+from rpnkit.target.keycodes import read_table
 
 SECOND, OTHER = "a second", "any other instruction"
 _JUST_BELOW = 1 - 1e-14  # so that a number at an edge is past it, however its float was rounded
@@ -76,9 +76,7 @@ class Costs(dict[str, int]):
 
 @cache
 def costs_in(package: str) -> Costs:
-    folder = os.path.dirname(str(sys.modules[package].__file__))
-    with open(os.path.join(folder, "timing.tsv"), encoding="utf-8") as table:
-        return Costs([line.rstrip("\n").split("\t") for line in table][1:])
+    return Costs(read_table(str(sys.modules[package].__file__), "timing.tsv"))
 
 
 def form_of(instruction: Instruction) -> str:

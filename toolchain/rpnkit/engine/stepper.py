@@ -16,6 +16,7 @@ from rpnkit.engine.operations import OPERATIONS, SELF_GOVERNED, SWITCHES
 from rpnkit.engine.processor import Processor, S
 from rpnkit.engine.shapes import SHAPES, Handler
 from rpnkit.engine.state import STACK, Failure, State
+from rpnkit.numeric.display import SWAP_MARKS
 from rpnkit.numeric.thirteen import DomainError
 from rpnkit.numeric.words import MAX_EXPONENT, ZERO, overflows, round10
 from rpnkit.ops import OPS, Kind, Op, Shape
@@ -183,7 +184,8 @@ class Stepper(Processor[S]):
         """Stop on an instruction whose work lies in firmware or hardware that we do not have."""
         self.stop_on_line()
         code = self.machine.code
-        name = code.spell(instruction) if self.current is not None or code.has(instruction) else instruction.op.name
+        is_line = self.current is not None or code.has(instruction) or instruction.op.name == "raw"
+        name = code.spell(instruction) if is_line else instruction.op.name
         where = "" if self.current is None else f" on line {self.machine.spell_line(self.current)}"
         raise failure(f"rpnkit cannot run {name}{where}", instruction.span, "it needs the real calculator")
 
@@ -239,7 +241,7 @@ class Stepper(Processor[S]):
         if state.entry is None:
             return self.format(state.x)
         text = state.entry.text(self.behaviour.entry)
-        return text.translate(str.maketrans(".,", ",.")) if self.style.radix_comma else text
+        return text.translate(SWAP_MARKS) if self.style.radix_comma else text
 
     @property
     def error(self) -> str | None:
@@ -274,8 +276,7 @@ class Stepper(Processor[S]):
 
     def poke(self, name: str, value: Decimal) -> bool:
         if value and (abs(value.adjusted()) > MAX_EXPONENT or overflows(round10(value))):
-            fix = "its numbers run from 1e-99 to 9e99"
-            raise failure(f"the {self.machine.title} cannot hold {value:.10g}", fix=fix)
+            raise self.machine.cannot_hold(f"{value:.10g}")
         state = self.state
         if (address := self.address_named(name)) is None:
             return False

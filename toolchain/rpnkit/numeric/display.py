@@ -7,7 +7,7 @@ from rpnkit.numeric.thirteen import EXACT
 from rpnkit.numeric.words import DIGITS, ONE, kept, overflows
 
 _MOST_DECIMALS = DIGITS - 1
-_SWAP_MARKS = str.maketrans(".,", ",.")
+SWAP_MARKS = str.maketrans(".,", ",.")
 
 
 class DisplayStyle(NamedTuple):
@@ -25,12 +25,6 @@ class DisplayStyle(NamedTuple):
     at_the_top: Literal["whole", "cut", "widened"] = "whole"
 
 
-class _Floating(NamedTuple):
-    whole: str
-    decimals: str
-    exponent: int
-
-
 def group_thousands(whole_digits: str) -> str:
     """Put commas into a string of digits, leading zeros included."""
     head = len(whole_digits) % 3 or 3
@@ -41,8 +35,7 @@ def format_number(x: Decimal, notation: str, digits: int, style: DisplayStyle) -
     """The text of the display, with an exponent in its place at the right. A positive number has no sign."""
     text = _fixed(x, digits, style) if notation == "FIX" else None
     if text is None:
-        whole, decimals, exponent = _floating(x, notation, digits, style)
-        mantissa = f"{whole}.{decimals}"
+        mantissa, exponent = _floating(x, notation, digits, style)
         width = style.mantissa_places + len(".")  # a point shares the place of the digit before it
         text = f"{mantissa[:width]:{width}}{'-' if exponent < 0 else ' '}{abs(exponent):02}"
     return _finished(text, x, style)
@@ -52,8 +45,8 @@ def format_for_alpha(x: Decimal, notation: str, digits: int, style: DisplayStyle
     """What the HP-41's ARCL appends: the same text, but with no digit cut off and an exponent written E-5."""
     text = _fixed(x, digits, style) if notation == "FIX" else None
     if text is None:
-        whole, decimals, exponent = _floating(x, notation, digits, style)
-        text = f"{whole}.{decimals}E{exponent}"
+        mantissa, exponent = _floating(x, notation, digits, style)
+        text = f"{mantissa}E{exponent}"
     return _finished(text, x, style)
 
 
@@ -71,7 +64,7 @@ def _round_at(x: Decimal, place: int, rounding: str = ROUND_HALF_UP) -> Decimal:
 
 def _finished(text: str, x: Decimal, style: DisplayStyle) -> str:
     sign = "-" if x.is_signed() else ""  # the HP-25 has a negative zero
-    return sign + (text.translate(_SWAP_MARKS) if style.radix_comma else text)
+    return sign + (text.translate(SWAP_MARKS) if style.radix_comma else text)
 
 
 def _fixed(x: Decimal, digits: int, style: DisplayStyle) -> str | None:
@@ -113,10 +106,10 @@ def _round_significant(x: Decimal, notation: str, digits: int, style: DisplaySty
     return x, DIGITS
 
 
-def _floating(x: Decimal, notation: str, digits: int, style: DisplayStyle) -> _Floating:
-    """|x| in ENG, or in SCI for any other notation."""
+def _floating(x: Decimal, notation: str, digits: int, style: DisplayStyle) -> tuple[str, int]:
+    """The mantissa and the exponent of |x| in ENG, or in SCI for any other notation."""
     shown, significant = _round_significant(x, notation, digits, style)
     exponent = shown.adjusted() if x else 0
     whole_digits = 1 + (exponent % 3 if notation == "ENG" else 0)
     figures = "".join(map(str, shown.as_tuple().digits))[:significant].ljust(max(significant, whole_digits), "0")
-    return _Floating(figures[:whole_digits], figures[whole_digits:], exponent + 1 - whole_digits)
+    return f"{figures[:whole_digits]}.{figures[whole_digits:]}", exponent + 1 - whole_digits

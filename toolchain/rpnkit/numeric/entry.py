@@ -4,8 +4,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from rpnkit.numeric.display import group_thousands
-
-DIGITS = 10
+from rpnkit.numeric.words import DIGITS
 
 
 class EntryRules(NamedTuple):

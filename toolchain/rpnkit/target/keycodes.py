@@ -33,9 +33,9 @@ _SHORTCUTS = (
 _SHORT_LEGENDS = {"g ->RAD": ("g →R", "g ->R"), "f ->DEG": ("f →D", "f D←"), "f ->R": ("f R←",), "f ->H": ("f H←",)}
 
 
-def read_table(beside: str) -> list[list[str]]:
-    """The rows of the instructions.tsv beside a machine's module, without the heading."""
-    with open(os.path.join(os.path.dirname(beside), "instructions.tsv"), encoding="utf-8") as table:
+def read_table(beside: str, name: str = "instructions.tsv") -> list[list[str]]:
+    """The rows of a table beside a machine's module, without the heading."""
+    with open(os.path.join(os.path.dirname(beside), name), encoding="utf-8") as table:
         return [line.rstrip("\n").split("\t") for line in table][1:]
 
 
@@ -82,10 +82,11 @@ class KeycodeTable:
     def parse(self, text: str) -> Instruction | None:
         if found := self._by_mnemonic.get(text) or self._keys.get(text):
             return found
-        if len(text) > _LONGEST_SPELLING and text[:5].upper() != "BYTES":
+        if len(text) > _LONGEST_SPELLING:
             return None
         if raw := _RAW.fullmatch(squeeze(text)):
-            return Instruction(OPS["raw"], Operand(Kind.RAW, bytes.fromhex(raw[1])))
+            data = bytes.fromhex(raw[1])
+            return self.decode(data)[0] if len(data) == self._length(data[0]) else None
         if self._index != "I":  # with no register I, a small i can only be the key for (i)
             text = re.sub(r"(?:^g )?(?:(?<![A-Za-z])i|\(i\))$", "(i)", text)
         prefix, rest = legends.split_prefix(text)
@@ -95,6 +96,8 @@ class KeycodeTable:
         return None if found and self._is_another_key(prefix, found) else found
 
     def fault(self, text: str) -> tuple[str, str] | None:
+        if _RAW.fullmatch(squeeze(text[:_LONGEST_SPELLING])):
+            return "these bytes are not one whole instruction", "give each instruction a BYTES line of its own"
         prefix, rest = legends.split_prefix(text[:_LONGEST_SPELLING])
         if (found := self._by_legend(prefix, rest)) and self._is_another_key(prefix, found):
             keys = self._entry(found).row.keys
@@ -113,7 +116,7 @@ class KeycodeTable:
         return None
 
     def from_keycodes(self, codes: Sequence[str]) -> Instruction | None:
-        return self._by_keycodes.get(keycode_key(codes))
+        return self._by_keycodes.get(_codes_key(codes))
 
     def has(self, instruction: Instruction) -> bool:
         return instruction in self._entries
@@ -150,7 +153,7 @@ class KeycodeTable:
     def decode(self, data: bytes) -> tuple[Instruction, ...]:
         instructions, at = [], 0
         while at < len(data):
-            size = 2 if data[at] in self._prefixes else 1
+            size = self._length(data[at])
             code = data[at : at + size]
             if len(code) < size:
                 raise BadBytes(at, f"the program ends after {code.hex().upper()}, the first byte of two")
@@ -160,6 +163,9 @@ class KeycodeTable:
 
     def spellings(self) -> Iterable[str]:
         return self._by_mnemonic.keys()
+
+    def _length(self, first_byte: int) -> int:
+        return 2 if first_byte in self._prefixes else 1
 
     def _entry(self, instruction: Instruction) -> _Entry:
         if instruction.operand and isinstance(data := instruction.operand.value, bytes):
@@ -246,12 +252,12 @@ class KeycodeTable:
 
     @cached_property
     def _by_keycodes(self) -> dict[tuple[str, ...], Instruction]:
-        by_keycodes = {keycode_key(re.split("[ ,]+", keycodes)): found for keycodes, found in self._keycodes.items()}
+        by_keycodes = {_codes_key(re.split("[ ,]+", keycodes)): found for keycodes, found in self._keycodes.items()}
         for codes, found in list(by_keycodes.items()):
             if codes[0] == "u":  # the HP-15C Simulator puts the USER mark last
                 by_keycodes[(*codes[1:], "u")] = found
         for keycodes, digits in self._unkeyable.items():
-            by_keycodes.setdefault(keycode_key(keycodes.split()), self.decode(bytes.fromhex(digits))[0])
+            by_keycodes.setdefault(_codes_key(keycodes.split()), self.decode(bytes.fromhex(digits))[0])
         point = self._entry(self._by_mnemonic["."]).row.keycodes
         for codes, found in list(by_keycodes.items()):
             if codes[-1].startswith("."):
@@ -272,6 +278,6 @@ def _keystrokes(sign: str, mantissa: str, exponent: str | None) -> list[str]:
     return keys
 
 
-def keycode_key(codes: Sequence[str]) -> tuple[str, ...]:
+def _codes_key(codes: Sequence[str]) -> tuple[str, ...]:
     """Keycodes as a dictionary key: 05 is 5."""
     return tuple(code.lower().lstrip("0") or "0" for code in codes)

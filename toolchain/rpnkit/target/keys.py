@@ -5,9 +5,10 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from decimal import ROUND_HALF_UP, Context
+from decimal import ROUND_HALF_UP
 
 from rpnkit.diagnostics import Error, Span, did_you_mean, failure, plural, quoted
+from rpnkit.numeric.words import private_context
 from rpnkit.ops import OPS, PLACES, Kind, Shape
 from rpnkit.program import Instruction, Name, Operand, Program, labels_in
 from rpnkit.target.machine import Machine
@@ -170,7 +171,7 @@ def whole_number(written: str, machine: Machine, span: Span | None = None) -> Wh
     if machine.has_integers:
         return WholeNumber(DECIMAL + written)
     if not (spelling := _keyable_spelling(written, machine)):
-        raise failure(f"the {machine.title} cannot hold {written[:40]}", span, "its numbers run from 1e-99 to 9e99")
+        raise machine.cannot_hold(written[:40], span)
     return WholeNumber(spelling)
 
 
@@ -182,7 +183,7 @@ def _keyable_spelling(written: str, machine: Machine) -> str | None:
         return written
     if not number[1]:
         return "0"
-    spellings = (f"{Context(digits, ROUND_HALF_UP).normalize(number[1]):e}" for digits in _PRECISIONS)
+    spellings = (f"{private_context(digits, ROUND_HALF_UP).normalize(number[1]):e}" for digits in _PRECISIONS)
     return next((spelling for spelling in spellings if _number_keys(spelling, machine)), None)
 
 
@@ -267,19 +268,16 @@ def _call_keys(name: str, arguments: str, machine: Machine, program: Program, sp
         raise failure(cause, span, f"write {name}({', '.join(parameters)})")
     if wrong := [text for text in numbers if not NUMBER.fullmatch(text)]:
         raise failure(f"{quoted(wrong[0])} is no number", span, "a call takes numbers, with commas between them")
-    return keys_of_call(
-        entries[name].operand, [WholeNumber(_number_item(n, [], machine, span)) for n in numbers], machine
-    )
+    values = [WholeNumber(_number_item(number, [], machine, span)) for number in numbers]
+    return keys_of_call(entries[name].operand, values, machine)
 
 
 def parameters_of(name: Name) -> list[str] | None:
     """None if the name is no function's. The note on a function's name starts with its parameters."""
     signature = _CALL.match(name.note)
-    return (
-        re.findall(r"\w+", signature[2])
-        if signature and signature[1] == name.name and name.operand.kind in PLACES
-        else None
-    )
+    if signature and signature[1] == name.name and name.operand.kind in PLACES:
+        return re.findall(r"\w+", signature[2])
+    return None
 
 
 def keys_of_call(place: Operand, values: Sequence[str], machine: Machine) -> list[str]:

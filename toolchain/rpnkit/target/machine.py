@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from types import ModuleType
 from typing import NamedTuple, Protocol
 
-from rpnkit.diagnostics import failure
+from rpnkit.diagnostics import Error, Span, failure
 from rpnkit.numeric.words import DIGITS
 from rpnkit.ops import OPS, STACK, Fixed, Kind, Op, Shape, Use
 from rpnkit.program import EMPTY, Address, Instruction, Module, Operand
@@ -245,6 +245,9 @@ class Machine(NamedTuple):
 
     def bytes_in(self, instructions: Sequence[Instruction]) -> int:
         return len(self.code.encode(instructions))
+
+    def cannot_hold(self, number: str, span: Span | None = None) -> Error:
+        return failure(f"the {self.title} cannot hold {number}", span, "its numbers run from 1e-99 to 9e99")
 
     def spell_line(self, number: int) -> str:
         return f"{number:0{self.line_digits}}"

@@ -67,7 +67,7 @@ def _float_keys(written: str, machine: Machine) -> tuple[Instruction, ...]:
         raise failure(f"{written} is no number of FLOAT mode", fix="write a decimal number from 1e-99 to 9e99")
     rounded = f"{TEN_DIGITS.normalize(number[1]):e}" if number[1] else "0"
     if not (keys := machine.code.number(written) or machine.code.number(rounded)):
-        raise failure(f"the {machine.title} cannot hold {written}", fix="its numbers run from 1e-99 to 9e99")
+        raise machine.cannot_hold(written)
     return keys
 
 

@@ -192,14 +192,14 @@ def deviation(sums: Sums) -> Pair:
 
     def step(result: Decimal) -> Decimal:
         if overflows(result := round10(result)):
-            raise OverflowError
+            raise OverflowError(result)
         return clamp(result)
 
     try:
         excess = step(sub(sums.xx, step(div(step(mul(sums.x, sums.x)), sums.n))))
         variance = step(mul(excess, step(div(ONE, step(sub(sums.n, ONE))))))
-    except OverflowError:
-        return ZERO, TOO_BIG
+    except OverflowError as overflow:
+        return ZERO, overflow.args[0]
     return ZERO, round10(sqrt(variance.copy_abs()))
 
 

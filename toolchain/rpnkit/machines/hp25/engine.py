@@ -13,18 +13,19 @@ from rpnkit.ops import OPS, Kind, Shape
 from rpnkit.program import Address, Instruction, Operand
 from rpnkit.target.behaviour import Fault
 
+_ORDER_OF_SUMS = ("xx", "x", "xy", "y", "n")
 _SEE_MINUS_ZERO = OPS.names("X<0?", "X>=0?", "SQRT")
 _KEEP_MINUS_ZERO = OPS.names(".", "CHS", "SST", "BST", "program mode", "run mode")
 _UNNAMED = Instruction(OPS["raw"], Operand(Kind.RAW, b"\xec"))  # g Σ+, which has no legend and does nothing
 
 
 def accumulate(cpu: Cpu, instruction: Instruction) -> None:
-    """The highest register comes first, and a sum that overflows leaves the others undone."""
+    """A sum that overflows leaves the later ones undone."""
     state, sums = cpu.state, sums_with_point(cpu, instruction)
     cpu.replace_x(neg_if(instruction.op.name == "SIGMA-", state.x))
-    totals = {address: total for address, total in zip(cpu.sum_addresses(), sums, strict=True) if address}
-    for address in sorted(totals, reverse=True):
-        cpu.write_result(address, totals[address])
+    addresses = cpu.sum_addresses()
+    for at in map(sums._fields.index, _ORDER_OF_SUMS):
+        cpu.write_result(addresses[at] or 0, sums[at])
     state.x = sums.n
 
 

@@ -2,7 +2,8 @@
 
 import re
 
-from rpnkit.numeric.entry import DIGITS, Entry, EntryRules
+from rpnkit.numeric.entry import Entry, EntryRules
+from rpnkit.numeric.words import DIGITS
 from rpnkit.target.spelling import NUMBER, read_number
 
 ENTRY = EntryRules(

@@ -61,7 +61,11 @@ def _improve_rate(cpu: Cpu, money: Money, guess: Wide, bond: bool) -> rate.Impro
 
 def solve_rate(cpu: Cpu) -> None:
     cpu.clock.spend("solve I")
-    _begin(cpu, "I", rate.first_guess(money_in(cpu)))
+    money = money_in(cpu)
+    if not (guess := rate.first_guess(money)):
+        cpu.write("I", ZERO)  # which shows if there is no solution
+    require(not (money.n.whole and rate.changes_sign_twice(money, guess)))
+    _begin(cpu, "I", guess)
 
 
 def _rate_round(cpu: Cpu, guess: Wide) -> Progress:

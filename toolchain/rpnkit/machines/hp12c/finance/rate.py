@@ -35,16 +35,17 @@ class Improved(NamedTuple):
 def first_guess(money: Money, bond: bool = False) -> Wide:
     """The stored rate, if it and the term look reasonable."""
     require(0 < money.n < 10**10)
-    flows, size = _flows(money, bond), money.n
+    size = money.n
     if not money.n.whole and not bond:
-        kept = NOTHING if flows.compound else (1 - money.n) * money.pv
+        kept = NOTHING if _flows(money, bond).compound else (1 - money.n) * money.pv
         size = ten((kept + money.fv) * (money.n * money.pv))
         require(size < 0)
-    rate = money.i / 100 if 0 <= size.adjusted() < 3 and -8 <= money.i.adjusted() < 2 else NOTHING
-    if money.n.whole and not bond:
-        signs = [flow < 0 for flow in _carried_to_end(money, flows, rate)[0] if flow]
-        require(sum(a != b for a, b in pairwise(signs)) < 2)
-    return rate
+    return money.i / 100 if 0 <= size.adjusted() < 3 and -8 <= money.i.adjusted() < 2 else NOTHING
+
+
+def changes_sign_twice(money: Money, rate: Wide) -> bool:
+    signs = [flow < 0 for flow in _carried_to_end(money, _flows(money, bond=False), rate)[0] if flow]
+    return sum(a != b for a, b in pairwise(signs)) >= 2
 
 
 def improve(money: Money, rate: Wide, bond: bool = False) -> Improved:

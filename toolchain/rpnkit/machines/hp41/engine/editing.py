@@ -15,7 +15,8 @@ from rpnkit.machines.hp41.engine.processor import Cpu, handles
 from rpnkit.machines.hp41.engine.rom import rom_of
 from rpnkit.machines.hp41.flags import ALPHA_MODE, DECIMAL_POINT
 from rpnkit.machines.hp41.text import APPEND, TEXT_MARK
-from rpnkit.numeric.entry import DIGITS, Entry
+from rpnkit.numeric.entry import Entry
+from rpnkit.numeric.words import DIGITS
 from rpnkit.ops import Kind, Shape
 from rpnkit.program import Instruction, Operand, Program
 from rpnkit.target.behaviour import Fault

@@ -16,7 +16,8 @@ from rpnkit.machines.hp41.flags import (
 )
 from rpnkit.machines.hp41.table import HP41_OPS
 from rpnkit.numeric.display import group_thousands
-from rpnkit.numeric.entry import DIGITS, Entry
+from rpnkit.numeric.entry import Entry
+from rpnkit.numeric.words import DIGITS
 from rpnkit.ops import OPS, Kind, Shape
 from rpnkit.program import Instruction, Operand
 from rpnkit.target.behaviour import Fault

@@ -46,10 +46,17 @@ RUNS = [
     ("LBL A;7", "4;C", "X=2"),
     ("", ".05;CHS;BSP;3", "display=.03_; X=0.03"),
     ("", "35;EEX;0;BSP;0", "display=35 0_"),
+    # Program mode when memory is full
+    ("", "SIZE 319;PRGM;+;GTO .000;SIN;BSP", "display=01 +"),
+    ("", 'SIZE 319;PRGM;ALPHA;"ABC";"D";BSP', "display=.END. REG 00"),
+    ("", "SIZE 319;PRGM;+;-;*;/;SIN;ALPHA;BSP", "display=03 *"),
     # Synthetic instructions
     ('E3;"ABC";RCL M;CLA;STO M', "R/S", 'Y=1000; ALPHA="ABC"'),
     ("RCL d;SF 01;SCI 2;STO d", "R/S", "FLAGS=26 28 29 37 40"),
     (r'"A\xFFB";ASTO X;CLA;ARCL X', "R/S", 'display=A; ALPHA="A"'),
+    ("RCL d", "R/S", "display=0.0000"),
+    ('"ABCDEF";RCL M', "R/S", "display=0.4142 -54"),
+    (r'"\x34\x56\x78\x90\x05";RCL M;CLA;ARCL X', "R/S", 'ALPHA="000,345.6789"'),
     # Extended functions
     ("", '"SIN,A";11;PASN;USER;90;A', "X=1"),
     ("", '"SIN";ASTO X;PASN', "display=KEYCODE ERR"),

@@ -108,7 +108,8 @@ class Hp41(Hp41Processor):
         if name == "USER":
             state.flags ^= {USER_MODE}
         elif name == "ALPHA" and state.programming and ALPHA_MODE not in state.flags:
-            state.flags.add(ALPHA_MODE)  # the display stays as it is, with any cursor
+            state.flags.add(ALPHA_MODE)
+            state.failed = False  # but the display stays as it is, with any cursor or message
         elif name == "BSP" and state.message is not None and (state.failed or ALPHA_MODE not in state.flags):
             state.message, state.failed = None, False
         elif state.programming or not keyboard.types(self, key):

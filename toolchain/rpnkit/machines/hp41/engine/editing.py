@@ -124,6 +124,7 @@ def _key_in(cpu: Cpu, line: Instruction, is_open: bool) -> None:
         if is_open:
             _delete_present_line(cpu)
             free_bytes.pack(cpu)
+            cpu.go_to(cpu.state.pc or 1)
         raise
 
 

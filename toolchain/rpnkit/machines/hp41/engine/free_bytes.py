@@ -38,6 +38,7 @@ def with_line(cpu: Cpu, at: int, line: Instruction, replaces: bool, past_nulls: 
     registers = max(0, -((left - is_number) // WORD_BYTES))
     if registers and registers > free_registers(cpu):
         pack(cpu)
+        cpu.go_to(cpu.state.pc or 1)  # the firmware counts the lines afresh, and so leaves line 00
         raise Failure("TRY AGAIN")
     cpu.state.unpacked |= registers > 0
     nulls[at + 1] = left + registers * WORD_BYTES

@@ -1,5 +1,6 @@
 """What the HP-41 adds to the shared stepper: ALPHA, status registers, 56 flags, and several programs in memory."""
 
+import re
 from collections.abc import Callable, Sequence
 from decimal import Decimal
 from functools import cached_property
@@ -123,20 +124,24 @@ class Hp41Processor(Stepper[Hp41State]):
     def format(self, value: Value) -> str:
         if words.text_in(value) is not None:
             return words.drawn(self.as_text(value).replace("\0", ""))
-        return format_number(*self._as_shown(value))
+        return self._written(value, format_number)
 
     def as_text(self, value: Value) -> str:
         """What ARCL appends. The firmware takes the byte FF for the end of alpha data."""
         text = words.text_in(value)
-        return format_for_alpha(*self._as_shown(value)) if text is None else text.partition("\xff")[0]
+        return self._written(value, format_for_alpha) if text is None else text.partition("\xff")[0]
 
-    def _as_shown(self, value: Value) -> tuple[Decimal, str, int, DisplayStyle]:
-        x, state = words.as_number(value) if isinstance(value, bytes) else value, self.state
-        notation = state.notation
+    def _written(self, value: Value, layout: Callable[[Decimal, str, int, DisplayStyle], str]) -> str:
+        """A word that is not in normal form keeps its leading zeros, so a 1 holds the place of the first."""
+        x, state, notation = value, self.state, self.state.notation
+        leads_with_zero = isinstance(x, bytes) and not x[0] & 0x0F
+        if isinstance(x, bytes):
+            x = words.as_number(bytes([x[0] + leads_with_zero]) + x[1:])
         if notation == FIX_THEN_ENG:
             fits = "E" not in format_for_alpha(x, "FIX", state.digits, self.style)
             notation = "FIX" if fits else "ENG"
-        return x, notation, min(state.digits, DIGITS - 1), self.style
+        text = layout(x, notation, min(state.digits, DIGITS - 1), self.style)
+        return re.sub("[12]", lambda digit: str(int(digit[0]) - 1), text, count=1) if leads_with_zero else text
 
     # ALPHA
 

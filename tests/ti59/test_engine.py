@@ -97,3 +97,36 @@ def test_after_a_keyed_conversion_the_stop_runs_again():
         calculator.press([key])
         displays.append(calculator.display)
     assert displays == ["1", "1.", "1.", "2"]
+
+
+@pytest.mark.parametrize(("keys", "sums"), [("2;0;EE", "0.2 -0.04 0.6"), ("2;EE;1;=", "-20 -400 -60")])
+def test_removing_a_point_changes_the_sign_of_an_exponent_that_is_being_keyed(keys, sums):
+    calculator = rpnkit.Calculator("ti59")
+    calculator.press(["3", "X<>T", *keys.split(";"), "INV SIGMA+"])
+    assert [calculator.peek(name) for name in ("01", "02", "06")] == [*map(Decimal, sums.split())]
+
+
+def test_a_number_with_an_exponent_cannot_be_plotted():
+    calculator = rpnkit.Calculator("ti59")
+    assert calculator.press(["1", "EE", "1", "OP 07"]) == []
+    assert calculator.error == "1. 01 ?"
+
+
+def test_the_trace_prints_a_return_in_the_displays_format():
+    assert holding("LBL A|FIX 2|STF 9|5|RTN").press("A") == ["5.00     RTN"]
+
+
+@pytest.mark.parametrize(
+    ("steps", "display"),
+    [("7|-|2|HIR 01|3", "5."), ("7|/|2|HIR 31|3", "27."), ("9|-|(|7|-|2|HIR 02|3", "4."), ("7|-|2|HIR 11|3", "4.")],
+)
+def test_writing_to_a_pending_operand_makes_its_operator_the_direct_one(steps, display):
+    calculator = holding(f"{steps}|=|R/S")
+    calculator.press("R/S")
+    assert calculator.display == display
+
+
+def test_under_flag_8_an_error_lets_each_start_take_one_step():
+    calculator = holding("1|2|3|R/S")
+    calculator.press(["STF 8", "LOG", "R/S", "R/S"])
+    assert calculator.display == "12 ?"

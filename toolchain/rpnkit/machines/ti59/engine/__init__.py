@@ -16,7 +16,7 @@ from rpnkit.machines.ti59.steps import LBL, USER_KEYS
 from rpnkit.numeric.ti59.display import FLOATING
 from rpnkit.numeric.ti59.number import LOW, Number, Unheeded, to_decimal, unpack
 from rpnkit.numeric.words import Value
-from rpnkit.ops import Kind, Op
+from rpnkit.ops import Kind, Op, Shape
 from rpnkit.program import Address, Image, Instruction, Modes, Module, Program
 
 _STOP_FLAG = 8  # an error stops the program
@@ -70,7 +70,8 @@ class AlgebraicEngine(Core):
             learning.write(self, self.machine.code.encode([key]))
         else:
             self._key_in(self.machine.code.encode([key]))
-        self._stop_at_error()
+        if key.op.shape is not Shape.STOP:  # R/S takes a step before it looks at the error
+            self._stop_at_error()
 
     def end_entry(self) -> None:
         self.halt()

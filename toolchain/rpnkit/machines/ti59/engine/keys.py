@@ -184,16 +184,24 @@ def _sexagesimal(core: Core, stroke: Stroke) -> None:
 
 
 def _sum_point(core: Core, stroke: Stroke) -> None:
-    """Σ+: add the point with y in the display and x in t. Then t goes up by one."""
+    """Σ+: add the point with y in the display and x in t. Then t goes up by one.
+
+    INV Σ+ adds -y. But while an exponent is being keyed, it is y's power of ten that changes sign.
+    """
     state = core.state
+    in_exponent = state.entry and state.entry.in_exponent
+    state.settle()
     y, x = state.x, state.t
+    if stroke.inverse:
+        y = (y[0], -y[1]) if in_exponent else arithmetic.negate(y)
     operation = arithmetic.subtract if stroke.inverse else arithmetic.add
     product = arithmetic.multiply(state, y, x)
     terms = (y, arithmetic.square(state, y), ONE, x, arithmetic.square(state, x), product)
     for number, term in enumerate(terms, 1):
-        registers.change(core, core.word_of_register(number), operation, term)
+        has_sign_of_y = number in (1, 6)
+        registers.change(core, core.word_of_register(number), arithmetic.add if has_sign_of_y else operation, term)
     state.t = operation(state, x, ONE)
-    state.hir[-2:] = pack(state.t), pack(arithmetic.negate(product) if stroke.inverse else product)
+    state.hir[-2:] = pack(state.t), pack(product)
     _evaluate(core, "N")
 
 
@@ -276,6 +284,7 @@ _HANDLERS: dict[Takes, dict[str, Handler]] = {
     Takes.OPERAND: {
         **dict.fromkeys(USER_KEYS, flow.call_or_return),  # unlike SBR [keyed-digits-run-into-program]
         **dict.fromkeys(_ANGLES, _angle),
+        "SIGMA+": _sum_point,
         "LBL": _label,
         "RST": flow.reset,
         "ADV": lambda core, _: core.put_on_tape(""),
@@ -287,7 +296,6 @@ _HANDLERS: dict[Takes, dict[str, Handler]] = {
         "P/R": _formula,
         "MEAN": _formula,
         "DMS": _sexagesimal,
-        "SIGMA+": _sum_point,
         "OP": _special_operation,
         # Modes
         "FIX": _fix,

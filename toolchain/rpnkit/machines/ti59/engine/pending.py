@@ -2,7 +2,7 @@
 
 from rpnkit.machines.ti59.engine.state import HIR_REGISTERS, Ti59State
 from rpnkit.numeric.ti59 import arithmetic, logarithms
-from rpnkit.numeric.ti59.number import Operation
+from rpnkit.numeric.ti59.number import Number, Operation, pack
 
 OPEN = "("
 MOST_PARENTHESES = 9
@@ -16,6 +16,7 @@ OPERATORS: dict[str, tuple[int, Operation]] = {
     "Y^X": (3, logarithms.power),
     "INV Y^X": (3, logarithms.root),
 }
+_DIRECT = {"-": "+", "/": "*", "INV Y^X": "Y^X"}
 
 
 def take(state: Ti59State, key: str) -> None:
@@ -54,7 +55,7 @@ def _open_parenthesis(state: Ti59State) -> None:
 
 def _close(state: Ti59State, everything: bool) -> None:
     """Without an operand, that is an error, and the last operator and later parentheses are dropped."""
-    if state.awaits_operand and (places := [at for at, operator in enumerate(state.pending) if operator != OPEN]):
+    if state.awaits_operand and (places := _operator_places(state)):
         state.error = True
         del state.pending[places[-1] :]
     state.settle()
@@ -72,3 +73,14 @@ def _complete(state: Ti59State, rank: int) -> int:
         level -= 1
         state.operate(OPERATORS[pending.pop()][1], level)
     return level
+
+
+def overwrite_operand(state: Ti59State, level: int, x: Number) -> None:
+    """A bit in the operand's word marks the inverse operators, so one that waits there becomes the direct one."""
+    state.hir[level] = pack(x)
+    for at in _operator_places(state)[level : level + 1]:
+        state.pending[at] = _DIRECT.get(state.pending[at], state.pending[at])
+
+
+def _operator_places(state: Ti59State) -> list[int]:
+    return [at for at, operator in enumerate(state.pending) if operator != OPEN]

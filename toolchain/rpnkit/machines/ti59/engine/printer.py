@@ -46,8 +46,8 @@ def print_tagged(core: Core) -> None:
 
 def plot(core: Core) -> None:
     """OP 07: print a star in the column that the display's digits give, so FIX shifts it."""
-    column = quarter_of(core.state) // 1000
-    if core.state.x[0] >= 0 and column < COLUMNS:
+    column, exponent = divmod(quarter_of(core.state) // 10, 100)
+    if core.state.x[0] >= 0 and not exponent and column < COLUMNS:
         core.put_on_tape(" " * column + "*")
     else:
         core.state.error = True

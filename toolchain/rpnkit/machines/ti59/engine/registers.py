@@ -2,6 +2,7 @@
 
 from rpnkit.machines.ti59.engine.core import Core
 from rpnkit.machines.ti59.engine.decoding import Stroke
+from rpnkit.machines.ti59.engine.pending import overwrite_operand
 from rpnkit.machines.ti59.engine.state import FLAGS, HIR_REGISTERS
 from rpnkit.machines.ti59.memory import WORDS
 from rpnkit.numeric.ti59.arithmetic import add, divide, multiply, subtract
@@ -68,11 +69,11 @@ def hir(core: Core, stroke: Stroke) -> None:
     if not 1 <= number <= HIR_REGISTERS:
         return
     if action == _HIR_STORE:
-        state.hir[number - 1] = pack(state.x)
+        overwrite_operand(state, number - 1, state.x)
     elif action == _HIR_RECALL:
         state.x = unpack(state.hir[number - 1])
     elif action in _HIR_ARITHMETIC:
         if not state.reading().exponent:  # ti59/hir/small-operand-loses-exponent-sign
             state.x = state.x[0], abs(state.x[1])
         operation = _HIR_ARITHMETIC[action][stroke.inverse]
-        state.hir[number - 1] = pack(operation(state, unpack(state.hir[number - 1]), state.x))
+        overwrite_operand(state, number - 1, operation(state, unpack(state.hir[number - 1]), state.x))

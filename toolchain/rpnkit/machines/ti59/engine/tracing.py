@@ -51,7 +51,7 @@ def _print_key(core: Core, stroke: Stroke) -> None:
     state = core.state
     if state.entry:
         state.x, state.entry = state.entry.value(state), None
-    fix = state.fix if stroke.name in _IN_DISPLAY_FORMAT else FLOATING
+    fix = state.fix if stroke.name in _IN_DISPLAY_FORMAT or stroke.is_return else FLOATING
     core.put_on_tape(
         number_field(state, reading_of(state.x, fix, state.scientific, state.engineering)) + _tag(core, stroke)
     )

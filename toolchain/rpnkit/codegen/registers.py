@@ -114,7 +114,7 @@ class Allocator:
             more = " and some to work in" * (needed < len(wanted))
             cause = f"it needs {plural(needed, 'register')}{more}"
             raise NoRoom([Diagnostic("error", f"{cause}, and beside it the {self.target.title} has {len(self.pool)}")])
-        best = max(free, key=lambda at: sum(1 + use[0].may_skip for use in uses if self._suits(at, use)))
+        best = max(free, key=lambda at: sum(_worth(use) for use in uses if self._suits(at, use)))
         self.denied |= {(use[0].name, address) for use in uses if not self._suits(best, use)}
 
     def _suits(self, place: Address, use: Access) -> bool:
@@ -189,6 +189,12 @@ def _addressable(machine: Machine) -> list[Address]:
 
 def _takes_label(machine: Machine, op: Op) -> bool:
     return op.operand is Kind.LABEL and has(machine, op, Operand(Kind.LABEL, 0))
+
+
+def _worth(use: Access) -> int:
+    """How hard it is to do without the instruction: a counter takes many lines, and nothing replaces an index."""
+    op, operand = use
+    return 100 if operand.indirect else 2 if op.may_skip else 1
 
 
 def _priority(address: Address, choices: list[Address], pool: list[Address]) -> tuple[int, bool, bool, str]:

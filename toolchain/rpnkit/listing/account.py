@@ -6,10 +6,9 @@ from collections.abc import Iterator, Sequence
 from rpnkit.diagnostics import Diagnostic, Report, Span, quoted
 from rpnkit.listing import damage, remarks
 from rpnkit.listing.decode import PAIRED, Form, Line
-from rpnkit.listing.numbering import COPY_AGAIN, Numbering
+from rpnkit.listing.numbering import Numbering
 from rpnkit.listing.packed import culprit
-from rpnkit.listing.page import Page, Words, before_remark, first_field, text_of
-from rpnkit.listing.plain import Trust
+from rpnkit.listing.page import Page, Words, first_field, text_of
 from rpnkit.listing.prose import is_ellipsis, is_keyed_only, is_wordy
 from rpnkit.listing.transcript import Transcript
 from rpnkit.listing.vocabulary import Reading, as_literal
@@ -23,63 +22,62 @@ _LOST_IN_COPYING = ("->", "A", "SIGMA", "D")  # an arrow, a raised -1, a Greek l
 
 
 class Account:
-    def __init__(self, transcript: Transcript, page: Page, trust: Trust, report: Report) -> None:
-        self._transcript, self._page, self._trust, self._report = transcript, page, trust, report
-        self._vocabulary, self._machine = transcript.vocabulary, transcript.vocabulary.machine
+    def __init__(self, transcript: Transcript, page: Page, report: Report) -> None:
+        self._transcript, self._page, self._report = transcript, page, report
+        self._vocabulary, self._machine, self._form = transcript.vocabulary, transcript.machine, transcript.form
         self._is_numbered = any(line.anchor for line in transcript.lines)
-        self.lines = [line for line in transcript.lines if line.anchor or line.coded or not self._is_keyed_only(line)]
-        if self._is_numbered and self._has_closing_word():
-            closing = page.span(self.lines.pop().words)
-            report.note(f"the {self._machine.title} has no END, so this line only closes the listing", closing)
-        if self._is_numbered:
-            is_source = trust in (Trust.GIVEN, Trust.LANGUAGE)
-            self.lines = Numbering(page, self._vocabulary, report, is_source).checked(self.lines)
 
     def source_lines(self) -> list[tuple[int, SourceLine]]:
         """Each with the index of its row."""
-        lines = [self._for_the_language(line) for line in self.lines]
+        lines = [line for line in self._transcript.lines if not self._is_keyed_only(line)]
+        if self._is_numbered:
+            lines = Numbering(self._page, self._vocabulary, self._report).checked(self._without_closing_word(lines))
+        lines = [self._for_the_language(line) for line in lines]
         for doubt in self._doubts(lines):
             self._report.doubt(doubt.message, doubt.span, doubt.fix)
-        found = [(line.place.row, each) for line in lines for each in self._source_lines(line)]
-        is_stepwise = self._is_numbered or self._transcript.form is not Form.NAMES
+        found = [(line.row, each) for line in lines for each in self._source_lines(line)]
+        is_stepwise = self._is_numbered or self._form is not Form.NAMES
         if self._vocabulary.numbers_steps and is_stepwise and all(each.instruction for _, each in found):
             return list(self._gathered(found))
         return found
 
-    def _has_closing_word(self) -> bool:
+    def _is_keyed_only(self, line: Line) -> bool:
+        return self._form in PAIRED and not (line.anchor or line.coded) and is_keyed_only(line.words)
+
+    def _without_closing_word(self, lines: list[Line]) -> list[Line]:
         """Some authors close any listing with END, as on an HP-41. It is no line if nothing runs into it."""
-        if len(self.lines) < 2 or (last := self.lines[-1]).reading:
-            return False
-        is_shut_off = self.lines[-2].has_shape(Shape.JUMP, Shape.RETURN, Shape.STOP)
-        return is_shut_off and text_of(before_remark(last.words)).strip(".").upper() == "END"
+        last, is_shut_off = lines[-1], lines[1:] and lines[-2].has_shape(Shape.JUMP, Shape.RETURN, Shape.STOP)
+        if last.reading or not is_shut_off or text_of(last.body).strip(".").upper() != "END":
+            return lines
+        message = f"the {self._machine.title} has no END, so this line only closes the listing"
+        self._report.note(message, self._page.span(last.words))
+        return lines[:-1]
 
     def _doubts(self, lines: Sequence[Line]) -> Iterator[Diagnostic]:
-        is_pasted = self._trust is Trust.PASTED
-        yield from remarks.doubts(self._transcript, lines, self._page)
+        page = self._page
+        yield from remarks.doubts(self._transcript, lines, page)
         yield from damage.unclear_names(
-            [each for each in lines if each.anchor or is_pasted], self._vocabulary, self._page
+            [each for each in lines if each.anchor or page.has_prose], self._vocabulary, page
         )
-        if self._transcript.form in PAIRED:
-            yield from damage.wrapped_pairs(lines, self._page)
-        if is_pasted and not self._is_numbered:
-            yield from damage.page_numbers(lines, self._page)
-            yield from damage.ornaments(lines, self._vocabulary, self._page)
-
-    def _is_keyed_only(self, line: Line) -> bool:
-        return self._transcript.form in PAIRED and is_keyed_only(line.words)
+        if self._form in PAIRED:
+            yield from damage.wrapped_pairs(lines, page)
+        if page.has_prose and not self._is_numbered:
+            yield from damage.page_numbers(lines, page)
+            if not self._machine.behaviour:
+                yield from damage.ornaments(lines, page)
 
     def _for_the_language(self, line: Line) -> Line:
         """In a source, a remark must be marked. The language says so, or knows a meaning for the line."""
-        is_source = self._trust is not Trust.PASTED and not line.anchor and not line.agrees
+        is_source = not self._page.has_prose and not line.anchor and not line.agrees
         return Line(line.words) if is_source and line.unmarked_remark else line
 
     def _source_lines(self, line: Line) -> Iterator[SourceLine]:
         text = text_of(line.name or line.codes)
-        span = self._page.span(line.name or line.codes or before_remark(line.words) or [line.place])
+        span = self._page.span(line.name or line.codes or line.body or [line.place])
         if not line.reading:
             yield from self._refused(line, span)
         elif self._is_literal(line):
-            literal = text if damage.THOUSANDS.fullmatch(text) and self._trust is not Trust.PASTED else as_literal(text)
+            literal = text if damage.THOUSANDS.fullmatch(text) and not self._page.has_prose else as_literal(text)
             yield SourceLine(literal, span, line.remark)
         else:
             reading = self._settled(line)
@@ -90,7 +88,7 @@ class Account:
     def _is_literal(self, line: Line) -> bool:
         """Whether it is a whole number, which the language keeps from running into its neighbours."""
         text = text_of(line.name)
-        is_keys = self._vocabulary.numbers_steps and self._trust is Trust.PASTED and text.replace(".", "").isdigit()
+        is_keys = self._vocabulary.numbers_steps and self._page.has_prose and text.replace(".", "").isdigit()
         is_number = len(line.reading) > 1 or bool(damage.THOUSANDS.fullmatch(text))
         return is_number and not (self._is_numbered or line.codes or is_keys)
 
@@ -128,23 +126,20 @@ class Account:
         return is_loaded or is_half or coded in (named, *(lost + named for lost in _LOST_IN_COPYING))
 
     def _refused(self, line: Line, span: Span) -> Iterator[SourceLine]:
-        words = before_remark(line.words)
+        words = line.body
         faulty = () if line.anchor else culprit(line.words, self._vocabulary)
-        is_source = self._trust is not Trust.PASTED or _ONLY_IN_SOURCE.match(text_of(words))
-        if is_source and not (line.anchor or faulty) and self._transcript.form is Form.NAMES:
-            whole = self._page.whole(self._page.rows[line.place.row])
-            yield (
-                SourceLine(whole.text.strip(), whole)
-                if line.words[0].start + 1 == whole.column
-                else SourceLine(text_of(words), span)
-            )
+        is_source = not self._page.has_prose or _ONLY_IN_SOURCE.match(text_of(words))
+        if is_source and not (line.anchor or faulty) and self._form is Form.NAMES:
+            whole = self._page.whole(self._page.rows[line.row])
+            starts_its_row = line.words[0].start + 1 == whole.column
+            yield SourceLine(whole.text.strip(), whole) if starts_its_row else SourceLine(text_of(words), span)
             return
         text = text_of(faulty or self._faulty_part(words))
         if not words:
-            cause, fix = "this line has a number but no instruction", COPY_AGAIN
+            cause, fix = "this line has a number but no instruction", damage.COPY_AGAIN
         elif is_ellipsis(words):
-            cause, fix = "the listing is cut off here", COPY_AGAIN
-        elif all(self._vocabulary.is_code(word.text) for word in words) and not self._is_long_number(text):
+            cause, fix = "the listing is cut off here", damage.COPY_AGAIN
+        elif self._vocabulary.are_codes(words) and not self._is_long_number(text):
             cause, fix = f"no instruction of the {self._machine.title} has the keycodes {text_of(words)}", ""
         else:
             cause, fix = explain(text, self._machine)

@@ -5,11 +5,9 @@ from itertools import combinations, pairwise
 from typing import NamedTuple
 
 from rpnkit.diagnostics import Diagnostic, Error, Report, Span, failure, plural
-from rpnkit.listing.extent import Listing
+from rpnkit.listing.identify import Candidate
 from rpnkit.listing.page import Page
 from rpnkit.listing.surroundings import in_words
-from rpnkit.listing.transcript import Transcript
-from rpnkit.machines.suggest import listed
 from rpnkit.ops import Kind, Shape
 from rpnkit.program import Instruction, Operand, labels_in
 
@@ -27,28 +25,14 @@ class Offer(NamedTuple):
     label: str  # its first, such as LBL A; empty if it has none
 
 
-class Candidate(NamedTuple):
-    listing: Listing
-    transcripts: list[Transcript]  # by each machine that it may be for
-    as_asked: Transcript | None = None  # by the machine that was asked for, if it is for another
-
-    @property
-    def instructions(self) -> list[Instruction]:
-        return [each for line in self.transcripts[0].lines for each in line.reading]
-
-    @property
-    def machines(self) -> list[str]:
-        return [each.vocabulary.machine.name for each in self.transcripts]
-
-    @property
-    def titles(self) -> str:
-        return listed([each.vocabulary.machine.title for each in self.transcripts], "or")
-
-    def offer(self, number: int, page: Page) -> Offer:
-        code, rows = self.transcripts[0].vocabulary.machine.code, self.listing.rows
-        label = next((code.spell(each) for each in self.instructions if each.op.shape is Shape.LABEL), "")
-        length = sum(bool(line.reading) or bool(line.words and line.number != 0) for line in self.transcripts[0].lines)
-        return Offer(number, tuple(self.machines), page.rows[min(rows)].line, page.rows[max(rows)].line, length, label)
+def offered(found: Sequence[Candidate], page: Page) -> list[Offer]:
+    offers = []
+    for number, each in enumerate(found, 1):
+        transcript, first, last = each.transcripts[0], page.rows[each.listing.top], page.rows[each.listing.bottom]
+        labels = (transcript.machine.code.spell(one) for one in transcript.instructions if one.op.shape is Shape.LABEL)
+        length = sum(bool(line.reading or (line.words and line.number != 0)) for line in transcript.lines)
+        offers.append(Offer(number, tuple(each.machines), first.line, last.line, length, next(labels, "")))
+    return offers
 
 
 def without_copies(found: Sequence[Candidate]) -> list[Candidate]:
@@ -80,30 +64,21 @@ def chosen(found: Sequence[Candidate], pick: int | None, page: Page, report: Rep
 
 def _refuse(found: Sequence[Candidate], own: Sequence[Candidate], page: Page, report: Report) -> None:
     message, fix = f"this text has {len(found)} listings", "take one with --pick N"
-    notes = []
-    for number, each in enumerate(found[:_MOST_LISTED], 1):
-        offer = each.offer(number, page)
-        facts = (
-            each.titles,
-            in_words({offer.first_line, offer.last_line}),
-            f"{plural(offer.length, 'line')} long",
-            offer.label,
-        )
-        notes.append(
-            Diagnostic("note", f"listing {number}: {', '.join(filter(None, facts))}", Span(page.file, offer.first_line))
-        )
-    could_be_one = not any(each.listing.numbers for each in own)
-    if could_be_one:
+    if not any(each.listing.numbers for each in own):
+        if report.as_is:
+            report.warning(f"{message}, which are joined", Span(page.file))
+            return
         fix += "; if they are one program, put ; before the text between them, or join them with --as-is"
-    if could_be_one and report.as_is:
-        report.warning(f"{message}, which are joined", Span(page.file))
-    else:
-        raise Error([Diagnostic("error", message, Span(page.file), fix), *notes])
+    diagnostics = [Diagnostic("error", message, Span(page.file), fix)]
+    for each, (number, _, first, last, length, label) in zip(found, offered(found[:_MOST_LISTED], page), strict=False):
+        facts = filter(None, (each.titles, in_words({first, last}), f"{plural(length, 'line')} long", label))
+        diagnostics.append(Diagnostic("note", f"listing {number}: {', '.join(facts)}", Span(page.file, first)))
+    raise Error(diagnostics)
 
 
 def _belong_together(found: Sequence[Candidate], page: Page) -> bool:
     """Whether they are routines with labels of their own, which end in END, follow at once, or call each other."""
-    programs = [each.instructions for each in found]
+    programs = [each.transcripts[0].instructions for each in found]
     if not all(programs) or not set.intersection(*(set(each.machines) for each in found)):
         return False
     are_ended = all(program[-1].op.shape is Shape.END for program in programs[:-1])
@@ -116,12 +91,11 @@ def _belong_together(found: Sequence[Candidate], page: Page) -> bool:
 
 def _labels(program: Sequence[Instruction], only_global: bool) -> set[Operand]:
     """After an END, the local labels are free again."""
-    labels = set(labels_in(program))
-    return {label for label in labels if label.kind is Kind.GLOBAL or not only_global}
+    return {label for label in labels_in(program) if label.kind is Kind.GLOBAL or not only_global}
 
 
 def _follow_at_once(found: Sequence[Candidate], page: Page) -> bool:
-    between = (page.rows[max(above.listing.rows) + 1 : min(below.listing.rows)] for above, below in pairwise(found))
+    between = (page.rows[above.listing.bottom + 1 : below.listing.top] for above, below in pairwise(found))
     has_text = any(row.text.strip(" -=*_`~") for rows in between for row in rows)
     return not has_text and not any(each.listing.numbers for each in found)
 

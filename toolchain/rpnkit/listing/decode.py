@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum, auto
+from itertools import groupby
 from typing import NamedTuple
 
-from rpnkit.listing.page import Page, PageWord, Role, Words, before_remark, first_field, text_of
+from rpnkit.listing.page import Gap, LineNumber, Page, PageWord, Role, Words, before_remark, first_field, text_of
 from rpnkit.listing.vocabulary import Reading, Vocabulary, vocabularies_of
 from rpnkit.machines import NAMES, machine_named
 from rpnkit.ops import OPS, Kind, Shape
@@ -45,16 +46,34 @@ class Line(NamedTuple):
     agrees: bool = False
 
     @property
+    def style(self) -> LineNumber | None:
+        return self.anchor.number if self.anchor else None
+
+    @property
     def number(self) -> int | None:
-        return self.anchor.number.value if self.anchor and self.anchor.number else None
+        return style.value if (style := self.style) else None
 
     @property
     def place(self) -> PageWord:
         return self.anchor or self.words[0]
 
     @property
+    def row(self) -> int:
+        return self.place.row
+
+    @property
+    def body(self) -> Words:
+        """Its words without a marked remark."""
+        return before_remark(self.words)
+
+    @property
+    def length(self) -> int:
+        """The words up to the end of its instruction; 0 if it has none."""
+        return len(self.words) - len(self.rest) if self.reading else 0
+
+    @property
     def reading(self) -> Reading:
-        return self.coded if self.agrees else self.named or self.coded
+        return self.named or self.coded
 
     @property
     def is_sound(self) -> bool:
@@ -66,6 +85,19 @@ class Line(NamedTuple):
         """Whether it is a letter or a number, which any text may hold and many a legend starts with."""
         is_confirmed = self.codes[1:] or (self.agrees and not self.name[0].text.isdigit())
         return not is_confirmed and bool(_WEAK.fullmatch(text_of(self.name or self.codes)))
+
+    @property
+    def is_telling(self) -> bool:
+        """Whether it is more than a number, a letter or a sign."""
+        is_sign = len(text_of(self.name)) == 1 and not self.agrees
+        has_keys = any(word.role is Role.KEY for word in self.words)
+        has_mnemonics = any(word.text[:3].isalpha() and word.text[1:3].isupper() for word in self.unmarked_remark)
+        return bool(self.reading) and (not (self.is_weak or is_sign) or has_keys or has_mnemonics)
+
+    @property
+    def stands_clear(self) -> bool:
+        """Whether a mark, a wide gap or its keycodes part the instruction from any words after it."""
+        return not self.unmarked_remark or self.agrees or self.rest[0].gap >= Gap.COLUMN
 
     @property
     def unmarked_remark(self) -> Words:
@@ -80,6 +112,10 @@ class Line(NamedTuple):
         return any(instruction.op.shape in shapes for instruction in self.reading)
 
 
+def by_row(lines: Iterable[Line]) -> list[list[Line]]:
+    return [list(row) for _, row in groupby(lines, key=lambda line: line.row)]
+
+
 class Lexicon:
     """Says whether words are a line of any of some machines. Each machine is loaded only when the others say no."""
 
@@ -88,7 +124,7 @@ class Lexicon:
         self._loaded: dict[str, list[Vocabulary]] = {}
         self._likeliest: list[Vocabulary] = []
         self._may_settle = self._is_settled = False
-        self._known: dict[str, tuple[Vocabulary, Form] | None] = {}
+        self._known: dict[str, tuple[Form, Vocabulary] | None] = {}
 
     def for_splitting(self, asked: Machine | None) -> "Lexicon":
         """For one stretch of lines. It keeps to the machine asked for, or to the first that keycodes confirm."""
@@ -112,31 +148,33 @@ class Lexicon:
         """Whether they are one line, with nothing after it but a marked remark."""
         return self._reader_of(words) is not None
 
-    def opening(self, words: Words) -> Line | None:
-        """The line that the words start with, if any."""
-        if reader := self._reader_of(words):
-            return read(Line(words), reader[1], reader[0])
+    def is_keycodes(self, words: Words) -> bool:
+        return any(_is_whole(words, Form.CODES, each) for each in self.vocabularies())
+
+    def read(self, line: Line) -> Line:
+        """As the first machine reads it that finds an instruction at its start; else as it is."""
+        if reader := self._reader_of(line.words):
+            return read(line, *reader)
         for vocabulary in self._in_order():
-            lines = (line for form in Form if (line := _soundly(words, form, vocabulary)))
-            if line := min(lines, key=lambda line: len(line.rest), default=None):
-                return line
-        return None
+            if found := [each for form in Form if (each := _soundly(line, form, vocabulary))]:
+                return min(found, key=lambda each: len(each.rest))
+        return line
 
     def _in_order(self) -> Iterable[Vocabulary]:
         yield from self._likeliest
         if not self._is_settled:
             yield from (each for each in self.vocabularies() if each not in self._likeliest)
 
-    def _reader_of(self, words: Words) -> tuple[Vocabulary, Form] | None:
+    def _reader_of(self, words: Words) -> tuple[Form, Vocabulary] | None:
         words = before_remark(words)
         if (text := text_of(words)) not in self._known:
-            readers = ((each, form) for each in self._in_order() for form in Form if _is_whole(words, form, each))
+            readers = ((form, each) for each in self._in_order() for form in Form if _is_whole(words, form, each))
             found = self._known[text] = next(readers, None) if 0 < len(words) <= 3 * LONGEST_NAME else None
             if found and len(words) > 1 and (self._may_settle or not self._first):
-                self._is_settled |= (
-                    self._may_settle and found[1] in PAIRED and self._likeliest == [found[0]] and len(words) > 3
-                )
-                self._likeliest = [found[0]]
+                form, vocabulary = found
+                is_confirmed = form in PAIRED and self._likeliest == [vocabulary] and len(words) > 3
+                self._is_settled |= self._may_settle and is_confirmed
+                self._likeliest = [vocabulary]
         return self._known[text]
 
 
@@ -144,25 +182,25 @@ def _is_whole(words: Words, form: Form, vocabulary: Vocabulary) -> bool:
     if form is Form.NAMES:
         return bool(vocabulary.name(text_of(words)))
     if form is Form.CODES:
-        is_codes = vocabulary.codes_stand_alone and all(vocabulary.is_code(word.text) for word in words)
+        is_codes = vocabulary.codes_stand_alone and vocabulary.are_codes(words)
         return is_codes and not (vocabulary.numbers_steps and words[1:]) and bool(vocabulary.codes(text_of(words)))
     line = _agreeing(Line(words), form, vocabulary)
     return line is not None and not line.rest
 
 
-def _soundly(words: Words, form: Form, vocabulary: Vocabulary) -> Line | None:
+def _soundly(line: Line, form: Form, vocabulary: Vocabulary) -> Line | None:
     if form in PAIRED:
-        return _agreeing(Line(words), form, vocabulary)
+        return _agreeing(line, form, vocabulary)
     if form is Form.CODES and (vocabulary.numbers_steps or not vocabulary.codes_stand_alone):
         return None
-    line = read(Line(words), form, vocabulary)
+    line = read(line, form, vocabulary)
     return line if line.reading else None
 
 
 def form_of(lines: Sequence[Line], vocabulary: Vocabulary) -> Form:
     """Names with keycodes if most names have them; else keycodes if most lines can only be that."""
-    filled = [line for line in lines[: 10 * _SAMPLE] if before_remark(line.words)]
-    named = [line for line in filled if not _is_all_codes(before_remark(line.words), vocabulary)]
+    filled = [line for line in lines[: 10 * _SAMPLE] if line.body]
+    named = [line for line in filled if not vocabulary.are_codes(line.body)]
     tried = {form: [read(line, form, vocabulary) for line in (named or filled)[:_SAMPLE]] for form in PAIRED}
     for is_paired in (lambda line: line.agrees, _is_pair):
         for form, sample in tried.items():
@@ -173,23 +211,16 @@ def form_of(lines: Sequence[Line], vocabulary: Vocabulary) -> Form:
 
 def _are_codes(lines: Sequence[Line], vocabulary: Vocabulary) -> bool:
     """Rows such as 36 and 20 are either keycodes or numbers. Alone, one is a number."""
-    fields = [first_field(before_remark(line.words)) for line in lines]
-    codes = [text_of(field) for field in fields if _is_all_codes(field, vocabulary)]
-    whole = [
-        text_of(before_remark(line.words)) for line in lines if _is_all_codes(before_remark(line.words), vocabulary)
-    ]
+    codes = [text_of(field) for line in lines if vocabulary.are_codes(field := first_field(line.words))]
+    whole = [text_of(line.body) for line in lines if vocabulary.are_codes(line.body)]
     sure = max(([text for text in texts if text[1:] and vocabulary.codes(text)] for texts in (codes, whole)), key=len)
-    return len(sure) > len(fields) - len(codes) and (len(sure) > 1 or not sure[0].isdigit())
+    return len(sure) > len(lines) - len(codes) and (len(sure) > 1 or not sure[0].isdigit())
 
 
 def _is_pair(line: Line) -> bool:
     """Whether it has both columns, even if they differ. One keycode beside a name could be a number to key in."""
     is_named = bool(line.named) and not line.name[0].text[0].isdigit()
     return line.agrees or (is_named and not line.unmarked_remark and len(text_of(line.codes)) > 2)
-
-
-def _is_all_codes(words: Words, vocabulary: Vocabulary) -> bool:
-    return all(word.role is Role.PLAIN and vocabulary.is_code(word.text) for word in words)
 
 
 def read(line: Line, form: Form, vocabulary: Vocabulary) -> Line:
@@ -203,7 +234,7 @@ def read(line: Line, form: Form, vocabulary: Vocabulary) -> Line:
     if form is Form.CODES_THEN_NAMES and _count_codes(words, vocabulary):
         return _misprinted_codes_first(line, vocabulary)
     if form is Form.NAMES_THEN_CODES and (bare := read(line, Form.CODES, vocabulary)).coded:  # it may lack its name
-        field = first_field(before_remark(words))
+        field = first_field(words)
         if len(text_of(field)) > 1 and bare.codes == field and (field[1:] or not text_of(bare.rest[:1])[:1].isdigit()):
             return bare
     length = _name_length(words, vocabulary)
@@ -257,14 +288,14 @@ def _misprinted_codes_first(line: Line, vocabulary: Vocabulary) -> Line:
         elif count == 1 and not valid:  # a number to key in
             return read(line, Form.NAMES, vocabulary)
     after = words[count:]
-    length = _name_length(after, vocabulary) or len(first_field(before_remark(after)))
+    length = _name_length(after, vocabulary) or len(first_field(after))
     return _divided(line, after[:length], words[:count], after[length:], vocabulary)
 
 
 def _misprinted_name_first(line: Line, vocabulary: Vocabulary) -> Line:
     """`line` is read by its name alone. A name that is whole is followed at once by its keycodes, if it has any."""
     words, length = line.words, len(line.name)
-    last = length + 1 if length and not line.is_weak else min(_LONGEST_TYPO, len(before_remark(words)))
+    last = length + 1 if length and not line.is_weak else min(_LONGEST_TYPO, len(line.body))
     for end in range(length or 1, last + 1):
         after = words[end + (text_of(words[end : end + 1]) == "//") :]
         count = min(_codes_length(after, vocabulary), vocabulary.most_codes_alone)
@@ -279,7 +310,7 @@ def _misprinted_name_first(line: Line, vocabulary: Vocabulary) -> Line:
 
 def _by_number(line: Line, vocabulary: Vocabulary) -> Line:
     """HP41UC puts the number of a module's function in a remark after its name, and that number settles it."""
-    name = before_remark(line.words)
+    name = line.body
     if len(name) + 1 < len(line.words) and (found := _BY_NUMBER.match(text_of(line.words[len(name) + 1 :]))):
         is_name = len(name) == 1 or text_of(name[:1]).upper() == "XROM"
         if is_name and (not line.named or line.named[0].op.name.startswith("XROM")):
@@ -294,12 +325,7 @@ def _codes_length(words: Words, vocabulary: Vocabulary) -> int:
 
 
 def _count_codes(words: Words, vocabulary: Vocabulary) -> int:
-    count = 0
-    for word in words[: vocabulary.most_codes]:
-        if word.role is not Role.PLAIN or not vocabulary.is_code(word.text):
-            break
-        count += 1
-    return count
+    return vocabulary.count_codes(words[: vocabulary.most_codes])
 
 
 def _name_lengths(words: Words) -> list[int]:
@@ -314,7 +340,7 @@ def _name_lengths(words: Words) -> list[int]:
 
 def _name_length(words: Words, vocabulary: Vocabulary) -> int:
     """The longest name. It runs on into the next column to gain an operand, or the rest of a legend: `1  /  x`."""
-    field = first_field(before_remark(words[:LONGEST_NAME]))
+    field = first_field(words[:LONGEST_NAME])
     in_field = vocabulary.name(text_of(field))
     for length in _name_lengths(words):
         if found := vocabulary.name(text_of(words[:length])):
@@ -326,6 +352,5 @@ def _name_length(words: Words, vocabulary: Vocabulary) -> int:
 
 def _completes(longer: Reading, shorter: Reading) -> bool:
     is_text = shorter[0].operand and shorter[0].operand.kind in (Kind.TEXT, Kind.GLOBAL)
-    return (longer[0].op == shorter[0].op and not is_text) or bool(
-        longer[0].operand and shorter[0].op.operand is Kind.RAW
-    )
+    gains_an_operand = longer[0].operand is not None and shorter[0].op.operand is Kind.RAW
+    return (longer[0].op == shorter[0].op and not is_text) or gains_an_operand

@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
-from rpnkit.listing.decode import Form, Lexicon
+from rpnkit.diagnostics import Report, Span, failure
+from rpnkit.listing.decode import PAIRED, Form, Lexicon
 from rpnkit.listing.extent import Listing
 from rpnkit.listing.page import Page, text_of
-from rpnkit.listing.plain import mentioned_machines
+from rpnkit.listing.plain import mentioned_machines, other_models, undecided
 from rpnkit.listing.transcript import Transcript, transcribe
-from rpnkit.listing.vocabulary import Vocabulary
 from rpnkit.machines import machine_named
+from rpnkit.machines.suggest import listed
 from rpnkit.ops import OPS, Kind, Shape
 from rpnkit.target.machine import Machine
 
@@ -17,46 +19,102 @@ _SAMPLES = (6, 30)  # lines: most machines are ruled out by the first few
 _PREFIX = re.compile("([fgh]) ")
 
 
-def transcript_for(machine: Machine, listing: Listing, lexicon: Lexicon, has_prose: bool) -> Transcript:
+class Candidate(NamedTuple):
+    listing: Listing
+    transcripts: list[Transcript]  # by each machine that it may be for
+    as_asked: Transcript | None = None  # by the machine that was asked for, if it is for another
+
+    @property
+    def machines(self) -> list[str]:
+        return [each.machine.name for each in self.transcripts]
+
+    @property
+    def titles(self) -> str:
+        return listed([each.machine.title for each in self.transcripts], "or")
+
+
+def identified(listing: Listing, asked: Machine | None, page: Page, lexicon: Lexicon) -> Candidate:
+    if not asked:
+        return Candidate(listing, _fitting(listing, page, lexicon))
+    own = _transcript_for(asked, listing, page, lexicon)
+    if own.troubles > 1 and (page.has_prose or listing.numbers):
+        others = _fitting(listing, page, lexicon)
+        is_among = any(each.machine.base == asked.base for each in others)
+        is_telling = listing.numbers or not _is_any_digits(others[0])
+        if is_telling and not is_among and _is_outdone(own.troubles, others[0].troubles):
+            return Candidate(listing, others, own)
+    return Candidate(listing, [own])
+
+
+def for_one_machine(parts: Sequence[Candidate], asked: Machine | None, page: Page, report: Report) -> list[Transcript]:
+    """Each part as the one machine reads it that all of them are for."""
+    if asked and (wrong := next((each for each in parts if each.as_asked), None)):
+        message = f"this is a listing for the {wrong.titles}, not for the {asked.title}"
+        fix = f"read it with -m {listed(wrong.machines, 'or')}; --port {asked.base} then moves it"
+        if not all(line.reading for each in parts if each.as_asked for line in each.as_asked.lines if line.words):
+            raise failure(message, Span(page.file), fix)
+        report.doubt(message, Span(page.file), fix)
+        report.check()
+        return [each.as_asked or each.transcripts[0] for each in parts]
+    names = [name for name in parts[0].machines if all(name in each.machines for each in parts)]
+    if len(names) != 1:
+        raise undecided(names or parts[0].machines, page.file)
+    transcripts = [each.transcripts[each.machines.index(names[0])] for each in parts]
+    _check_origin(transcripts[0], bool(asked), page, report)
+    return transcripts
+
+
+def _check_origin(transcript: Transcript, is_asked: bool, page: Page, report: Report) -> None:
+    """Says which machine was taken, and stops where the listing seems to be for one that rpnkit does not know."""
+    vocabulary, machine, span = transcript.vocabulary, transcript.machine, Span(page.file)
+    clashes = sum(bool(line.reading) and not line.is_sound for line in transcript.lines)
+    if transcript.form in PAIRED and clashes > max(3, len(transcript.lines) / 3):
+        report.doubt(f"these are not the keycodes of the {machine.title}", span, "check which machine the page is for")
+        report.check()
+    is_named = machine.base in page.mentioned
+    is_guessed = not (is_asked or is_named) and transcript.form is Form.NAMES and vocabulary.codes_stand_alone
+    if is_guessed and (models := other_models(page.text)):
+        message = f"this text names the {listed(models)}, which rpnkit does not know"
+        raise failure(message, span, f"if the listing is for the {machine.title}, give -m {machine.name}")
+    if origin := vocabulary.seeming_origin:
+        report.note(f"this looks like a listing for the {origin}; it is read for the {machine.title}", span)
+    elif not is_asked and is_named:
+        report.note(f"read for the {machine.title}, which it names; -m chooses another", span)
+
+
+def _transcript_for(machine: Machine, listing: Listing, page: Page, lexicon: Lexicon) -> Transcript:
     """By the machine's own keycodes, or by those of its relative."""
-    transcripts = [transcribe(listing.lines, each, has_prose) for each in lexicon.of(machine)]
-    return min(transcripts, key=lambda each: each.troubles) if transcripts[1:] else transcripts[0]
+    return min((transcribe(listing.lines, each, page.has_prose) for each in lexicon.of(machine)), key=_troubles)
 
 
-def fitting(listing: Listing, page: Page, lexicon: Lexicon, has_prose: bool) -> list[Transcript]:
+def _fitting(listing: Listing, page: Page, lexicon: Lexicon) -> list[Transcript]:
     """The listing as each machine reads it that it may be for. If there are several, nothing decides between them."""
-    mentioned = mentioned_machines(page.text, page.file)
-    only = transcript_for(machine_named(min(mentioned)), listing, lexicon, has_prose) if len(mentioned) == 1 else None
-    if only and not (only.troubles or _is_too_long(only) or is_any_digits(only)):
+    mentioned = page.mentioned
+    only = _transcript_for(machine_named(mentioned[0]), listing, page, lexicon) if len(mentioned) == 1 else None
+    if only and not (only.troubles or _is_too_long(only) or _is_any_digits(only)):
         return [only]
-    found = _narrowed(_not_outdone(listing, list(lexicon.vocabularies()), has_prose), _is_too_long)
-    if only and all(only.troubles < each.troubles for each in found):  # as a Platinum's, too long for the HP-12C
+    found = _narrowed(_not_outdone(listing, page, lexicon), _is_too_long)
+    if only and only.troubles < min(map(_troubles, found)):  # as a Platinum's, too long for the HP-12C
         return [only]
-    if named := [each for each in found if each.vocabulary.machine.base in mentioned]:
-        above = mentioned_machines("\n".join(row.text for row in page.rows[: min(listing.rows)][-50:]), "")
-        faults = (lambda each: each.troubles, _wrong_prefixes, lambda each: each.vocabulary.machine.base not in above)
-        return _narrowed(named, *faults, _is_by_a_relative)
-    return _narrowed(found, lambda each: each.troubles, is_any_digits, _unknown_bytes, _is_by_a_relative, _lacks_labels)
+    if named := [each for each in found if each.machine.base in mentioned]:
+        above = mentioned_machines("\n".join(row.text for row in page.rows[: listing.top][-50:]), "")
+        return _narrowed(named, _troubles, _wrong_prefixes, lambda each: each.machine.base not in above, _is_relative)
+    return _narrowed(found, _troubles, _is_any_digits, _unknown_bytes, _is_relative, _lacks_labels)
 
 
-def is_outdone(troubles: int, fewest: int) -> bool:
+def _is_outdone(troubles: int, fewest: int) -> bool:
     """Whether so many troubled lines rule a machine out, beside one that has fewer. A single one may be a misprint."""
     return troubles >= max(2, 3 * fewest + 1)
 
 
-def _not_outdone(listing: Listing, vocabularies: Sequence[Vocabulary], has_prose: bool) -> list[Transcript]:
-    found: list[Transcript] = []
-    for size in (*(size for size in _SAMPLES if 2 * size < len(listing.lines)), None):
-        found = [transcribe(listing.lines[:size], each, has_prose) for each in vocabularies]
-        troubles = [each.troubles for each in found]
-        fewest = min(troubles)
-        found = [
-            each for each, count in zip(found, troubles, strict=True) if not is_outdone(count - bool(size), fewest)
-        ]
-        vocabularies = [each.vocabulary for each in found]
-        vocabularies = [
-            each for each in vocabularies if each.machine.memory.capacity >= len(listing.lines)
-        ] or vocabularies
+def _not_outdone(listing: Listing, page: Page, lexicon: Lexicon) -> list[Transcript]:
+    length, vocabularies = len(listing.lines), list(lexicon.vocabularies())
+    for size in (*(size for size in _SAMPLES if 2 * size < length), None):
+        found = [transcribe(listing.lines[:size], each, page.has_prose) for each in vocabularies]
+        fewest = min(map(_troubles, found))
+        found = [each for each in found if not _is_outdone(each.troubles - bool(size), fewest)]
+        with_room = [each for each in found if each.machine.memory.capacity >= length]
+        vocabularies = [each.vocabulary for each in with_room or found]
     return found
 
 
@@ -68,33 +126,35 @@ def _narrowed(found: list[Transcript], *faults: Callable[[Transcript], int]) -> 
     return found
 
 
+def _troubles(transcript: Transcript) -> int:
+    return transcript.troubles
+
+
 def _is_too_long(transcript: Transcript) -> bool:
-    code, memory = transcript.vocabulary.machine.code, transcript.vocabulary.machine.memory
-    return sum(code.size(each) for line in transcript.lines for each in line.reading) > memory.capacity
+    return sum(map(transcript.machine.code.size, transcript.instructions)) > transcript.machine.memory.capacity
 
 
-def is_any_digits(transcript: Transcript) -> bool:
+def _is_any_digits(transcript: Transcript) -> bool:
     """Any pair of digits is a step of the TI-59, so that they read says nothing."""
     return transcript.vocabulary.numbers_steps and transcript.form is Form.CODES
 
 
-def _is_by_a_relative(transcript: Transcript) -> bool:
+def _is_relative(transcript: Transcript) -> bool:
     return transcript.vocabulary.relative is not None
 
 
 def _unknown_bytes(transcript: Transcript) -> int:
-    return sum(each.op is OPS["raw"] for line in transcript.lines for each in line.reading)
+    return sum(each.op is OPS["raw"] for each in transcript.instructions)
 
 
 def _lacks_labels(transcript: Transcript) -> bool:
     """13 00 goes to the top of an HP-25, and to LBL 0 of an HP-29C."""
-    steps = [each for line in transcript.lines for each in line.reading]
-    has_labels = any(each.op.shape is Shape.LABEL for each in steps)
-    return not has_labels and any(each.operand and each.operand.kind is Kind.LABEL for each in steps)
+    has_labels = any(each.op.shape is Shape.LABEL for each in transcript.instructions)
+    return not has_labels and any(each.operand and each.operand.kind is Kind.LABEL for each in transcript.instructions)
 
 
 def _wrong_prefixes(transcript: Transcript) -> int:
     """The lines that name another prefix key than the machine has for them."""
-    code = transcript.vocabulary.machine.code
+    code = transcript.machine.code
     prefixed = ((line, _PREFIX.match(text_of(line.name))) for line in transcript.lines if line.reading)
     return sum(bool(found and not code.rows(line.reading[0])[0].keys.startswith(found[0])) for line, found in prefixed)

@@ -174,10 +174,8 @@ def _counting_places(words: Sequence[PageWord], first: LineNumber, start_rows: b
 
 
 def _is_operand(words: Sequence[PageWord], at: int) -> bool:
-    number = words[at].number
-    return bool(
-        _TAKES_A_NUMBER.fullmatch(words[at - 1].text) and number and not number.mark and words[at].gap < Gap.ROW
-    )
+    is_plain = words[at].text.isdigit() and words[at].gap < Gap.ROW
+    return is_plain and bool(_TAKES_A_NUMBER.fullmatch(words[at - 1].text))
 
 
 def _follow(rows: Sequence[Row], start: int, first: PageWord, style: LineNumber) -> tuple[int, list[PageWord]]:
@@ -236,9 +234,8 @@ def _layout(rows: Sequence[Row], counted: Sequence[PageWord], style: LineNumber)
     if has_lead and 2 * (len(counted) - len(inside)) < len(rows) and _have_names_before(rows, inside):
         return PageLayout.NAME_FIRST
     starts = {word.number.value for word in counted if word.number and word.gap is Gap.ROW}
-    is_flowing = counted[0].gap is not Gap.ROW or any(
-        word.number and word.number.value not in starts for word in inside
-    )
+    has_others = any(word.number and word.number.value not in starts for word in inside)
+    is_flowing = counted[0].gap is not Gap.ROW or has_others
     return PageLayout.FLOWING if is_flowing or _has_columns(rows, starts, style) else PageLayout.ROWS
 
 
@@ -255,11 +252,8 @@ def _have_names_before(rows: Sequence[Row], numbers: Sequence[PageWord]) -> bool
     shows = _DISPLAYED if any(word.text.endswith("-") for word in numbers) else _KEYCODE
     shown = [after for after in _following(rows, numbers) if any(shows.fullmatch(word.text) for word in after)]
     is_few_to_a_row = max(Counter(word.row for word in numbers).values(), default=0) <= 3
-    return (
-        (len(leads) > 1 or not min(leads, default="a").isalpha())
-        and is_few_to_a_row
-        and 3 * len(shown) > 2 * len(numbers)
-    )
+    has_names = len(leads) > 1 or not min(leads, default="a").isalpha()
+    return has_names and is_few_to_a_row and 3 * len(shown) > 2 * len(numbers)
 
 
 def _following(rows: Sequence[Row], numbers: Sequence[PageWord]) -> Iterator[Sequence[PageWord]]:

@@ -1,27 +1,23 @@
 """Holds a listing to its line numbers: they must count from its first line to its last, with no gap and in order."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby, pairwise
 
 from rpnkit.diagnostics import Report, Span
-from rpnkit.listing.decode import Line
-from rpnkit.listing.extent import LONGEST_SCRAP
-from rpnkit.listing.page import Page, before_remark, text_of
-from rpnkit.listing.prose import is_ellipsis, is_wordy
+from rpnkit.listing.damage import COPY_AGAIN, PAGE_NUMBER
+from rpnkit.listing.decode import Line, by_row
+from rpnkit.listing.page import Page, text_of
+from rpnkit.listing.plain import Trust
+from rpnkit.listing.prose import is_ellipsis, is_scrap, is_wordy
 from rpnkit.listing.vocabulary import Vocabulary
 from rpnkit.ops import Kind, Shape
-from rpnkit.program import Instruction
-
-_PAGE_NUMBER = re.compile(r"\d{1,3}(?: ?/ ?\d{1,3})?|[-(\[] ?\d{1,3} ?[-)\]]|--|\* \* \*")  # or a rule
-COPY_AGAIN = "copy the listing again, whole"
+from rpnkit.program import Instruction, Operand
 
 
 class Numbering:
-    def __init__(self, page: Page, vocabulary: Vocabulary, report: Report, is_source: bool) -> None:
-        """In a source, a line needs no number."""
-        self._page, self._vocabulary, self._report, self._is_source = page, vocabulary, report, is_source
+    def __init__(self, page: Page, vocabulary: Vocabulary, report: Report) -> None:
+        self._page, self._vocabulary, self._report = page, vocabulary, report
         self._top = vocabulary.machine.first_line
         self._counts_rows = False  # whether a whole number, or a key with its operands, has just one line number
         self._has_slips = False
@@ -47,7 +43,7 @@ class Numbering:
         return 1 if self._counts_rows else self._size(line)
 
     def _span(self, line: Line) -> Span:
-        return self._page.span([line.anchor] if line.anchor else before_remark(line.words))
+        return self._page.span([line.anchor] if line.anchor else line.body)
 
     def _without_blanks(self, lines: Sequence[Line]) -> list[Line]:
         """Line 0 is the top of memory, and a printed form has unused lines. A single one has lost its instruction."""
@@ -63,13 +59,13 @@ class Numbering:
     def _without_copies(self, lines: list[Line]) -> list[Line]:
         """A line that stands twice with its number is one line, unless the next number is missing."""
         numbers = {line.number for line in lines}
-        last = max(number or 0 for number in numbers) if numbers else 0
+        last = max(filter(None, numbers), default=0)
         seen: set[tuple[int | None, object]] = set()
         kept: list[Line] = []
         for line in lines:
             key = (line.number, line.reading or text_of(line.words))
             if key in seen and (self._size(line) > 1 or (line.number or 0) + 1 in numbers or line.number == last):
-                self._has_slips |= kept[-1].place.row == line.place.row  # two listings side by side
+                self._has_slips |= kept[-1].row == line.row  # two listings side by side
                 continue
             seen.update([key] if line.anchor else [])
             kept.append(line)
@@ -82,19 +78,14 @@ class Numbering:
         groups = [list(group) for _, group in groupby(lines, key=lambda line: line.anchor is None)]
         is_sparse = sum(line.anchor is not None for line in lines) == 1
         for at, group in enumerate(groups):
+            above = groups[at - 1][-1] if at else None
             following = groups[at + 1][0] if at + 1 < len(groups) else None
-            if group[0].anchor or (at and self._fills_a_gap(groups[at - 1][-1], group, following, is_sparse)):
+            if group[0].anchor or (above and self._fills_a_gap(above, group, following, is_sparse)):
                 is_sparse |= not group[0].anchor
                 counted += group
                 taken += group
             else:
-                rows = (list(row) for _, row in groupby(group, key=lambda line: line.place.row))
-                taken += [
-                    line
-                    for row in rows
-                    if self._is_taken(row[0], groups[at - 1][-1] if at else None, following)
-                    for line in row
-                ]
+                taken += [line for row in by_row(group) if self._is_taken(row[0], above, following) for line in row]
         return counted, taken
 
     def _fills_a_gap(self, before: Line, group: list[Line], following: Line | None, is_sparse: bool) -> bool:
@@ -105,24 +96,23 @@ class Numbering:
 
     def _is_taken(self, line: Line, above: Line | None, following: Line | None) -> bool:
         """For a line that the count has no place for."""
-        if self._is_source or is_ellipsis(line.words):
+        if self._page.trust in (Trust.GIVEN, Trust.LANGUAGE) or is_ellipsis(line.words):  # source needs no numbers
             return True
-        row = self._page.rows[line.place.row]
+        row = self._page.rows[line.row]
         is_caption = following is not None and line.has_shape(Shape.LABEL) and line.reading == following.reading
-        is_scrap = len(text_of(line.words)) <= LONGEST_SCRAP
-        may_be_raised = (
-            above is not None and text_of(above.name) in ("x", "X") and not (above.agrees or row.after_blank)
-        )  # the 2 of x²
-        is_page_number = _PAGE_NUMBER.fullmatch(row.text.strip()) and not may_be_raised
-        is_text = not (line.reading or is_scrap) or ((line.is_weak or not line.named) and is_wordy(line.words))
+        # The 2 of x² may have dropped to a row of its own.
+        may_be_raised = above and text_of(above.name) in ("x", "X") and not (above.agrees or row.after_blank)
+        is_page_number = PAGE_NUMBER.fullmatch(row.text.strip()) and not may_be_raised
+        is_text = not (line.reading or is_scrap(line.words)) or (
+            (line.is_weak or not line.named) and is_wordy(line.words)
+        )
         if is_caption or (above and following and (is_page_number or is_text)):
             return False
-        fix = "number it; if it is no instruction, put ; before it"
-        if not line.reading:
-            self._report.error("this line has no line number", self._span(line), fix)
-            return False
-        self._report.doubt("this line has no line number", self._span(line), fix)
-        return True
+        complain = self._report.doubt if line.reading else self._report.error
+        complain(
+            "this line has no line number", self._span(line), "number it; if it is no instruction, put ; before it"
+        )
+        return bool(line.reading)
 
     def _check_count(self, lines: list[Line]) -> None:
         numbers = [line.number for line in lines]
@@ -159,15 +149,13 @@ class Numbering:
         if number < due:
             message, fix = f"this line is out of order: line {first} comes next", "put the lines in order"
         else:
-            message, fix = (
-                f"line {first} is missing" if first == last else f"lines {first} to {last} are missing",
-                COPY_AGAIN,
-            )
+            message = f"line {first} is missing" if first == last else f"lines {first} to {last} are missing"
+            fix = COPY_AGAIN
         self._report.doubt(message, self._span(line), fix)
 
     def _tell_of_slips(self, slips: list[tuple[Line, str]], lines: list[Line]) -> None:
         """A slip or two are the author's. More are two versions, or two listings side by side."""
-        is_flowing = len({line.place.row for line in lines}) < len(lines)
+        is_flowing = len({line.row for line in lines}) < len(lines)
         for line, message in slips:
             is_a_copy = sum(each.number == line.number and each.reading == line.reading for each in lines) > 1
             is_extra = line is not lines[-1] and (line.number or 0) + 1 in (each.number for each in lines)
@@ -189,26 +177,22 @@ class Numbering:
             return lines
         if self._vocabulary.numbers_steps and not self._counts_rows:
             return lines
-        return [
-            line._replace(named=tuple(self._moved(line, places)), agrees=False, codes=())
-            if any(map(_target, line.reading))
-            else line
-            for line in lines
-        ]
+        return [self._moved(line, places) if any(map(_target, line.reading)) else line for line in lines]
 
-    def _moved(self, line: Line, places: dict[int | None, int]) -> Iterator[Instruction]:
-        for instruction in line.reading:
-            target, code = _target(instruction), self._vocabulary.machine.code
-            if target and instruction.operand and (place := places.get(target)) != target:
-                moved = replace(instruction, operand=instruction.operand._replace(value=place or 0))
-                span = self._page.span(line.name or line.codes)
-                if place and code.has(moved) and not (self._has_slips or line.codes or 0 in places):
+    def _moved(self, line: Line, places: dict[int | None, int]) -> Line:
+        reading, span = list(line.reading), self._page.span(line.name or line.codes)
+        is_sure = not (self._has_slips or line.codes or 0 in places)
+        for at, instruction in enumerate(reading):
+            target = _target(instruction)
+            if target and (place := places.get(target, 0)) != target:
+                moved = replace(instruction, operand=Operand(Kind.LINE, place))
+                if place and is_sure and self._vocabulary.machine.code.has(moved):
                     self._report.note(f"line {target:02} of the listing is the machine's line {place:02}", span)
-                    instruction = moved
+                    reading[at] = moved
                 else:
                     message = "the machine numbers these lines differently from the listing, so this jump may miss"
                     self._report.doubt(message, span, "number the lines as the machine does")
-            yield instruction
+        return line._replace(named=tuple(reading), agrees=False, codes=())
 
 
 def _target(instruction: Instruction) -> int:
@@ -225,11 +209,8 @@ def _is_page_number(lines: list[Line]) -> bool:
 def _is_a_slip(number: int, due: int) -> bool:
     """Whether one digit is wrong, or two have changed places. Any other number is that of a line from elsewhere."""
     written, meant = (f"{each:04}" for each in (number, due))
-    return (
-        sorted(written) == sorted(meant)
-        or sum(a != b for a, b in zip(written, meant, strict=True)) == 1
-        or abs(number - due) == 1
-    )
+    wrong_digits = sum(a != b for a, b in zip(written, meant, strict=True))
+    return wrong_digits == 1 or sorted(written) == sorted(meant) or abs(number - due) == 1
 
 
 def _as_written(number: int, like: Line) -> str:

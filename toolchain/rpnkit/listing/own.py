@@ -8,6 +8,7 @@ from typing import NamedTuple, cast, get_args
 
 from rpnkit.diagnostics import Report, Span, failure, quoted
 from rpnkit.files import extension_of
+from rpnkit.listing.damage import COPY_AGAIN
 from rpnkit.listing.page import Page, Row, text_of
 from rpnkit.listing.tables import rearranged
 from rpnkit.machines import NAMES, VERSIONS, canonical_name, machine_named
@@ -46,41 +47,43 @@ def summary_of(page: Page) -> Summary | None:
     if len(found) != 1 and not (found and _listing_table(page)):
         return None
     title = found[0][1]
-    name = canonical_name(title) or next(
-        (each for each in (*VERSIONS, *NAMES) if machine_named(each).title == title), ""
-    )
-    if not name:
+    titled = (each for each in (*VERSIONS, *NAMES) if machine_named(each).title == title)
+    if not (name := canonical_name(title) or next(titled, "")):
         return None
     values, modes = _VALUES.search(page.text), _MODES.search(page.text)
-    headings, rows = _table(page, "Register")
-    at = headings.index("Initial Value") if "Initial Value" in headings else None
-    tabled = [
-        f"{text_of(row.cells[0])} = {text_of(row.cells[at])}" for row in rows if at and any(row.cells[at : at + 1])
-    ]
     return Summary(
         machine_named(name),
         int(found[0][2].replace(",", "")),
         page.whole(page.rows[page.text.count("\n", 0, found[0].end())]),
-        _items(values[1]) if values else [re.sub(r"^R(?=[.\d])", "", item) for item in tabled],
+        _items(values[1]) if values else _tabled_values(page),
         _items(modes[1] or modes[2]) if modes else [],
     )
 
 
+def _tabled_values(page: Page) -> list[str]:
+    headings, rows = _table(page, "Register")
+    if "Initial Value" not in headings:
+        return []
+    at = headings.index("Initial Value")
+    items = (f"{text_of(row.cells[0])} = {text_of(row.cells[at])}" for row in rows if any(row.cells[at : at + 1]))
+    return [re.sub(r"^R(?=[.\d])", "", item) for item in items]
+
+
 def check_for_a_cut(page: Page, summary: Summary | None, length: int, report: Report) -> None:
     """Line numbers cannot show that the last lines are lost. Our summary can, and the closing rule of a .15c file."""
-    fix = "copy the listing again, whole"
+    last = page.whole(page.rows[-1])
     if summary and length < summary.length:
-        report.doubt(f"the listing has {length} lines, and its summary says {summary.length}", summary.span, fix)
+        report.doubt(f"the listing has {length} lines, and its summary says {summary.length}", summary.span, COPY_AGAIN)
     elif _STEP_IN_BRACES.search(page.text) and _CUT_STEP.fullmatch(page.rows[-1].text):
-        report.error("the file ends in the middle of a line", page.whole(page.rows[-1]), fix)
+        report.error("the file ends in the middle of a line", last, COPY_AGAIN)
     elif extension_of(page.file) == ".15c" and _SAVED_15C.search(page.text) and not page.rows[-1].is_comment:
-        report.doubt("the file ends without its closing line, so it may be cut short", page.whole(page.rows[-1]), fix)
+        report.doubt("the file ends without its closing line, so it may be cut short", last, COPY_AGAIN)
 
 
-def listing_alone(page: Page) -> Page:
+def listing_alone(page: Page) -> Page | None:
     """The page with words only in its table of lines, whose headings leave no doubt what each column is."""
     if not (table := _listing_table(page)):
-        return page
+        return None
     headings, rows = table
     columns = [0, 2, headings.index("Bytes") if "Bytes" in headings else 1]
     remarks = [at for at, heading in enumerate(headings) if heading == "Comment"]

@@ -85,8 +85,8 @@ def _without_commas(words: Words) -> tuple[Words, Words]:
 
 
 def _is_keycodes(words: Words, vocabulary: Vocabulary) -> bool:
-    is_codes = all(word.role is Role.PLAIN and vocabulary.is_code(word.text) for word in words)
-    return vocabulary.codes_stand_alone and len(words) > 1 and is_codes and any(len(word.text) > 1 for word in words)
+    are_codes = vocabulary.codes_stand_alone and len(words) > 1 and vocabulary.are_codes(words)
+    return are_codes and any(len(word.text) > 1 for word in words)
 
 
 def _reading(words: Words, at: int, end: int, vocabulary: Vocabulary) -> Reading:

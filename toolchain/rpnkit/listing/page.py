@@ -10,7 +10,7 @@ from typing import NamedTuple
 from rpnkit.diagnostics import Span
 from rpnkit.files import extension_of
 from rpnkit.listing.markup import RULE, TextLine, lines_of
-from rpnkit.listing.plain import Text, check_length
+from rpnkit.listing.plain import Text, Trust, check_length, mentioned_machines
 from rpnkit.listing.spreadsheet import in_cells
 from rpnkit.syntax.forms import DIRECTIVES
 from rpnkit.target.spelling import fold
@@ -48,9 +48,8 @@ class LineNumber(NamedTuple):
         return self.is_padded or self.marks_a_label or self.mark in ("-", ":")
 
     def is_written_like(self, other: "LineNumber") -> bool:
-        is_as_wide = len(self.digits) == len(other.digits) or min(len(self.digits), len(other.digits)) == 2 < max(
-            len(str(self.value)), len(str(other.value))
-        )
+        widths = {len(self.digits), len(other.digits)}
+        is_as_wide = len(widths) == 1 or (min(widths) == 2 and max(self.value, other.value) > 99)
         return self.mark == other.mark and (is_as_wide or not (self.is_padded or other.is_padded))
 
 
@@ -61,6 +60,10 @@ class PageWord(NamedTuple):
     gap: Gap
     role: Role = Role.PLAIN
     number: LineNumber | None = None  # if it could be one
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
 
 
 Words = tuple[PageWord, ...]
@@ -94,10 +97,18 @@ class Page(NamedTuple):
     file: str
     rows: list[Row]
     text: str  # of all the rows
+    trust: Trust
+    mentioned: list[str]  # the machines that it names
+
+    @property
+    def has_prose(self) -> bool:
+        """Whether it may hold more than a program."""
+        return self.trust is Trust.PASTED
 
     def span(self, words: Sequence[PageWord]) -> Span:
-        first, row = min(words, key=lambda word: (word.row, word.start)), self.rows[min(word.row for word in words)]
-        end = max(word.start + len(word.text) for word in words if word.row == first.row)
+        """Of those that stand in the first of their rows."""
+        first = min(words, key=lambda word: (word.row, word.start))
+        row, end = self.rows[first.row], max(word.end for word in words if word.row == first.row)
         return Span(self.file, row.line, first.start + 1, end - first.start, row.text)
 
     def whole(self, row: Row) -> Span:
@@ -129,9 +140,8 @@ _INVISIBLE = str.maketrans(dict.fromkeys("\u200b\ufeff\u2060\f", " "))
 _WIDEST_SPACE = 200  # characters: more would only slow the patterns below
 _VAST_SPACE = re.compile(rf"[^\S\n]{{{_WIDEST_SPACE},}}")
 _QUOTING = re.compile(r"\s*>(?:[ >]*>)?")
-_STARTS_WITH_AN_ARROW = re.compile(
-    r' ?["“]|(?:[PRH]|RAD|DEG|H\.?MS)\s*$', re.IGNORECASE
-)  # >"MORE" and >P are no quotes
+# >"MORE" and >P are no quotes.
+_STARTS_WITH_AN_ARROW = re.compile(r' ?["“]|(?:[PRH]|RAD|DEG|H\.?MS)\s*$', re.IGNORECASE)
 _TABLE_ROW = re.compile(r"""\s*[|│](?!x\||-")|(?:[^;"#⊤]|"[^"]*")*?\s[|│](?:\s|$)""", re.IGNORECASE)
 _BAR = re.compile(r'(?<![\\"])[|│]|(?<=")[|│](?!-)')
 _RULE = re.compile(r"\s*(?:[-=_+:|*~─-╿]\s*){3,}+$|\s*(?:```|~~~)[\w+-]*\s*$|\s*(?i:#\+(?:BEGIN|END)_)")
@@ -182,7 +192,8 @@ def read_page(text: Text) -> Page:
         rows.append(row)
         after_blank = False
     check_length(sum(len(row.words) for row in rows), text.file)
-    return Page(text.file, rows, "\n".join(row.text for row in rows))
+    joined = "\n".join(row.text for row in rows)
+    return Page(text.file, rows, joined, text.trust, mentioned_machines(joined, text.file))
 
 
 def text_of(words: Sequence[PageWord]) -> str:
@@ -199,8 +210,11 @@ def before_remark(words: Words) -> Words:
 
 
 def first_field(words: Words) -> Words:
-    """The words up to the next column."""
-    return next((words[:at] for at, word in enumerate(words) if at and word.gap >= Gap.COLUMN), words)
+    """The words up to the next column, or to a marked remark."""
+    for at, word in enumerate(words):
+        if word.role is Role.OPENS_REMARK or (at and word.gap >= Gap.COLUMN):
+            return words[:at]
+    return words
 
 
 def fields(words: Words) -> list[Words]:
@@ -229,11 +243,8 @@ def _fenced(lines: Iterable[TextLine]) -> Iterator[TextLine]:
             continue
         for part in re.finditer(f"{_FENCE}+|(?:(?!{_FENCE}).)+", text):
             if part[0].strip():
-                yield line._replace(
-                    cells=[
-                        " " * min(part.start(), _WIDEST_SPACE) + part[0][: 3 if part[0].startswith(_FENCE) else None]
-                    ]
-                )
+                indent = " " * min(part.start(), _WIDEST_SPACE)
+                yield line._replace(cells=[indent + (_FENCE if part[0].startswith(_FENCE) else part[0])])
 
 
 def _bulleted(lines: Sequence[TextLine]) -> Iterator[int]:
@@ -299,9 +310,8 @@ def _words(line: str, row: int, offset: int = 0, gap: Gap = Gap.ROW) -> Iterator
             between = folded[end:start]
             gap = Gap.SPACE if between == " " else Gap.CELL if "\t" in between else Gap.COLUMN if between else Gap.NONE
         if found["key"]:
-            yield PageWord(
-                line[slice(*found.span("key"))], row, offset + found.start("key"), gap or Gap.SPACE, Role.KEY
-            )
+            first, last = found.span("key")
+            yield PageWord(line[first:last], row, offset + first, gap or Gap.SPACE, Role.KEY)
         elif found["opener"] and not _HASH_IN_A_NAME.match(folded, previous_start):
             yield PageWord(found[0], row, offset + start, gap, Role.OPENS_REMARK)
         else:

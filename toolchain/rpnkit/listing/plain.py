@@ -108,11 +108,11 @@ def check_length(words: int, file_name: str) -> None:
         raise failure(message, Span(file_name), "paste just the listing")
 
 
-def mentioned_machines(text: str, file_name: str) -> set[str]:
+def mentioned_machines(text: str, file_name: str) -> list[str]:
     """The machines that the text names, or else its extension does: .41, .25, .ti59."""
     models = {found[2] or found[3] for found in _MODEL.finditer(text)}
     names = {canonical_name(_RELATED.get(model, model)) for model in models} - {None}
-    return {name for name in names or {canonical_name(extension_of(file_name)[1:])} if name}
+    return sorted(filter(None, names or [canonical_name(extension_of(file_name)[1:])]))
 
 
 def undecided(names: Sequence[str], file_name: str) -> Error:

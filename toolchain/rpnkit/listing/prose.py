@@ -34,6 +34,7 @@ _CAPITALISED = re.compile(r"[A-Z][a-z]")
 _WORDY_ALIASES = [alias for alias in ALIASES if alias.isalpha() and len(alias) > 2]
 _REMEMBERED = 4096
 _SAMPLE = 12  # words
+_LONGEST_SCRAP = 5  # characters
 _SHORTEST_TYPO = 3  # letters; anything shorter is one slip from something
 
 
@@ -53,7 +54,7 @@ def is_heading(words: Words) -> bool:
 
 def is_keyed_only(words: Words) -> bool:
     """A table of keystrokes has rows for keys that store no line, such as f USER."""
-    return bool(_KEYED_ONLY.fullmatch(text_of(first_field(before_remark(words)))))
+    return bool(_KEYED_ONLY.fullmatch(text_of(first_field(words))))
 
 
 def is_column_titles(words: Words) -> bool:
@@ -64,13 +65,17 @@ def is_ellipsis(words: Words) -> bool:
     return text_of(words[:2]) in ("...", "....", "…", "(...)", "⋮")
 
 
+def is_scrap(words: Words) -> bool:
+    return len(text_of(words)) <= _LONGEST_SCRAP
+
+
 def is_note(words: Words) -> bool:
     return bool(_NOTE.match(text_of(words[:4])))
 
 
 def is_sentence(words: Words) -> bool:
     """Whether it reads as language. A listing writes ENTER or enter; a sentence starts with Enter."""
-    texts = [word.text for word in first_field(before_remark(words[: 3 * _SAMPLE]))]
+    texts = [word.text for word in first_field(words[: 3 * _SAMPLE])]
     if len(texts) < 2 or texts[0].upper() in _NO_WORDS:
         return False
     plain = sum(bool(re.fullmatch(r"\(?[^\W\d_]{2,}[.,:;!?)]*", text)) and text[1:].islower() for text in texts[1:])
@@ -107,7 +112,7 @@ def is_faulty_line(words: Words) -> bool:
 
 def may_be_a_line(words: Words) -> bool:
     """Too little to go by, unless a line is missing here: a module's function, a short typo, half a legend."""
-    field = first_field(before_remark(words))
+    field = first_field(words)
     text = text_of(field)
     if len(field) > 2 or is_prose(words):
         return False

@@ -3,12 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import groupby, pairwise
 
 from rpnkit.diagnostics import Diagnostic, quoted
+from rpnkit.listing.damage import COPY_AGAIN, NUMBER_THEM, in_unknown_order, uncounted_numbers
 from rpnkit.listing.decode import Form, Line, read
 from rpnkit.listing.packed import culprit
-from rpnkit.listing.page import Gap, Page, PageWord, Words, before_remark, first_field, text_of
+from rpnkit.listing.page import Gap, Page, PageWord, Words, first_field, text_of
 from rpnkit.listing.prose import is_faulty_line, is_note, is_wordy
 from rpnkit.listing.transcript import Transcript
 from rpnkit.machines.suggest import explain
@@ -19,14 +19,12 @@ _MARKED = re.compile(r"\(.*\)$|\(\w\w|\[.*\]$|(?:[-=*%!:'→←]+>?|<-+|/\*|\.\.
 # A test, an exchange or a power, which is not the x that multiplies; a function with its modifier after it.
 _GOES_ON = re.compile(r"x\n(?:[=<>!#≠≤≥↔].*|[y02ti]\??|\(i\))|10\nx|.*\n(?:inv|hyp|arc|ind|\^?-1)", re.IGNORECASE)
 _OPEN_TEXT = re.compile(r"\^T|ᵀ|'[^']*$")
-_PRINTERS_GAP = "  "  # between the instructions of a packed row, which line up only by chance
 _MARK_IT = "if the rest is a remark, put ; before it"
-_NUMBER_THEM = "number them, or put one column below the other"
 
 
 def doubts(transcript: Transcript, lines: Sequence[Line], page: Page) -> Iterator[Diagnostic]:
     remarks = _Remarks(transcript, lines, page)
-    if doubt := remarks.unnumbered_column() or _in_unknown_order(lines, page) or _uncounted_numbers(lines, page):
+    if doubt := remarks.unnumbered_column() or in_unknown_order(lines, page) or uncounted_numbers(lines, page):
         yield doubt
         return
     yield from filter(None, map(remarks.doubt, (line for line in lines if line.reading and line.rest)))
@@ -35,40 +33,42 @@ def doubts(transcript: Transcript, lines: Sequence[Line], page: Page) -> Iterato
 class _Remarks:
     def __init__(self, transcript: Transcript, lines: Sequence[Line], page: Page) -> None:
         self._vocabulary, self._form, self._page, self._count = transcript.vocabulary, transcript.form, page, len(lines)
-        self.lines = [line for line in lines if line.reading and line.unmarked_remark]
+        self._remarked = [line for line in lines if line.reading and line.unmarked_remark]
         self._numbers = {line.number for line in lines if line.number is not None}
         self._is_lower_case = not any(text_of(line.name).isupper() for line in lines)
         self._last = lines[-1] if lines else None
         # The columns in which the page has its remarks, going by those that can be nothing else.
-        sure = [line for line in self.lines if not line.is_weak and not self._instruction(line)]
+        sure = [line for line in self._remarked if not line.is_weak and not self._instruction(line)]
         self._columns = Counter(self._column(line.rest[0]) for line in sure if line.rest[0].gap >= Gap.COLUMN)
         self._sure = set(map(id, sure))
-        self._wordy = sum(is_wordy(line.unmarked_remark) for line in self.lines)
+        self._wordy = sum(is_wordy(line.unmarked_remark) for line in self._remarked)
 
     def unnumbered_column(self) -> Diagnostic | None:
         """Some tables number only their rows, and nothing in the text says how the other columns follow."""
-        hidden = [line for line in self.lines if line.rest[0].gap >= Gap.COLUMN and len(self._instruction(line)) > 2]
+        hidden = [
+            line for line in self._remarked if line.rest[0].gap >= Gap.COLUMN and len(self._instruction(line)) > 2
+        ]
         if len(hidden) < max(2, self._count / 4):
             return None
         message = "the instructions to the right have no line numbers, so their order is unknown"
-        return Diagnostic("error", message, self._page.span(hidden[0].unmarked_remark), _NUMBER_THEM)
+        return Diagnostic("error", message, self._page.span(hidden[0].unmarked_remark), NUMBER_THEM)
 
     def doubt(self, line: Line) -> Diagnostic | None:
         if further := self._further_line(line):
             message = "this looks like a further line of the program, which is faulty or follows missing lines"
-            fix = "copy the listing again, whole; if it is a remark, put ; before it"
+            fix = f"{COPY_AGAIN}; if it is a remark, put ; before it"
             return Diagnostic("error", message, self._page.span(further), fix)
         if not line.unmarked_remark or self._is_remark(line):
             return None
-        words = (*line.words[: len(line.words) - len(line.rest)], *first_field(line.unmarked_remark))
+        words = (*line.words[: line.length], *first_field(line.rest))
         words = words if line.anchor else culprit(line.words, self._vocabulary) or words
         if self._vocabulary.name(text := text_of(words)):
             cause, fix = f"{quoted(text)} may have lost a sign between its parts", "write the instruction in one piece"
         else:
             cause, fix = explain(text, self._vocabulary.machine)
-        return Diagnostic(
-            "error", cause, self._page.span(words), fix if "remark" in fix else "; ".join(filter(None, (fix, _MARK_IT)))
-        )
+        if "remark" not in fix:
+            fix = f"{fix}; {_MARK_IT}" if fix else _MARK_IT
+        return Diagnostic("error", cause, self._page.span(words), fix)
 
     def _is_remark(self, line: Line) -> bool:
         remark, name = line.unmarked_remark, text_of(line.name)
@@ -99,7 +99,7 @@ class _Remarks:
         """After a single space, words are a remark only where the page has lost its columns, or if they are many."""
         if not line.anchor or _OPEN_TEXT.search(text_of(line.name)):  # text without quotes runs to the end
             return False
-        is_example = line is self._last and self._page.rows[line.place.row].after_blank and line.place.text[0] != "0"
+        is_example = line is self._last and self._page.rows[line.row].after_blank and line.place.text[0] != "0"
         if self._vocabulary.instruction(text_of(line.unmarked_remark)) not in ((), line.reading):
             return False
         is_sentence = not line.is_weak and len(line.unmarked_remark) > (1 if line is self._last else 2)
@@ -111,20 +111,17 @@ class _Remarks:
 
     def _instruction(self, line: Line) -> str:
         """The first column of the remark, if it is another instruction, written as the listing writes them."""
-        field = first_field(line.unmarked_remark) if self._form is Form.NAMES else line.unmarked_remark
+        field = first_field(line.rest) if self._form is Form.NAMES else line.unmarked_remark
         other, text = read(Line(field), self._form, self._vocabulary), text_of(field)
         is_word = text.isalpha() and not text.isupper() and not self._is_lower_case
         is_other = other.is_sound and other.reading != line.reading and not (other.rest and self._form is Form.NAMES)
         is_figure = self._form is not Form.NAMES and not other.agrees and (other.rest or not other.codes)
-        return (
-            text
-            if is_other and not (is_word or is_figure) and (other.codes or not other.is_weak or len(text) < 3)
-            else ""
-        )
+        is_telling = other.codes or not other.is_weak or len(text) < 3
+        return text if is_other and is_telling and not (is_word or is_figure) else ""
 
     def _further_line(self, line: Line) -> Words:
         """A column or the rest of a run-on text must never pass for a remark, however faulty it is."""
-        remark, style = line.rest, line.anchor and line.anchor.number
+        remark, style = line.rest, line.style
         if not style:
             number = remark[0].number
             return remark if number and number.is_padded and (number.mark or number.digits[2:]) else ()
@@ -132,12 +129,10 @@ class _Remarks:
             number = word.number
             is_marked = at >= len(line.unmarked_remark)
             stands_out = word.gap >= Gap.COLUMN or (not is_marked and (not at or word.text[0] == "0" or style.mark))
-            if not (number and number.is_written_like(style) and stands_out) or (
-                number.value in self._numbers and number.value != line.number
-            ):
-                continue
-            if self._is_a_line(number.value, remark[at:]):
-                return remark[at:]
+            if number and stands_out and number.is_written_like(style):
+                is_free = number.value not in self._numbers or number.value == line.number
+                if is_free and self._is_a_line(number.value, remark[at:]):
+                    return remark[at:]
         return ()
 
     def _is_a_line(self, number: int, words: Words) -> bool:
@@ -146,44 +141,3 @@ class _Remarks:
         is_next = number - 1 in self._numbers and number not in self._numbers and not is_wordy(after)
         is_instruction = other.is_sound and not other.is_weak and not is_wordy(other.unmarked_remark)
         return (is_next or is_instruction) and not is_note(words)
-
-
-def _uncounted_numbers(lines: Sequence[Line], page: Page) -> Diagnostic | None:
-    """Line numbers that are too damaged to count must not become digits."""
-    rows = [list(row) for _, row in groupby(lines, key=lambda line: line.place.row)]
-    due = 1
-    for line in lines:
-        due = due + 1 if not line.anchor and text_of(line.words) == str(due) else 1
-        if due > max(3, min(10, len(lines) // 2)):
-            message = "these may be the line numbers from the margin, copied apart from their lines"
-            return Diagnostic("error", message, page.span([line.place]), "remove them")
-    crowded = (row[0] for row in rows if row[1:] or row[0].unmarked_remark or not row[0].is_sound)
-    firsts = [line.words[0].number for line in crowded if not line.anchor and not line.codes[1:]]
-    values = [number.value for number in firsts if number]
-    if 3 * len(set(values)) < 2 * len(rows) or len(values) < 2:
-        return None
-    if max(values) - min(values) > 2 * len(rows) and (len(values) < 3 or values != sorted(values)):
-        return None
-    message = "the numbers that start these rows may be line numbers, or numbers to key in"
-    return Diagnostic("error", message, page.span([lines[0].place]), "number the lines in order, or give each a row")
-
-
-def _in_unknown_order(lines: Sequence[Line], page: Page) -> Diagnostic | None:
-    """Instructions that line up under each other are a table, which may run across or down."""
-    rows = [[before_remark(line.words) for line in row] for _, row in groupby(lines, key=lambda line: line.place.row)]
-    several = [row for row in rows if len(row) > 1]
-    if any(line.anchor for line in lines) or len(several) < max(2, 0.6 * len(rows)):
-        return None
-    if any(words[0].gap < Gap.COLUMN for row in several for words in row) or not _line_up(several, page):
-        return None
-    message = "these columns have no line numbers, so they could run across or down"
-    return Diagnostic("error", message, page.whole(page.rows[lines[0].place.row]), _NUMBER_THEM)
-
-
-def _line_up(rows: list[list[Words]], page: Page) -> bool:
-    neighbours = [(left[-1], right[0]) for row in rows for left, right in pairwise(row)]
-    gaps = {page.rows[left.row].text[left.start + len(left.text) : right.start] for left, right in neighbours}
-    if all("\t" in gap or "|" in gap for gap in gaps):
-        return (len(rows) > 2 or len(rows[0]) < 4) and all(0 <= len(rows[0]) - len(row) <= 1 for row in rows)
-    places = [[words[0].start for words in row] for row in rows]
-    return gaps != {_PRINTERS_GAP} and all(above[: len(below)] == below for above, below in pairwise(places))

@@ -7,9 +7,9 @@ number stands and the words before it are a whole instruction.
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import groupby, pairwise
+from itertools import pairwise
 
-from rpnkit.listing.decode import LONGEST_NAME, Lexicon, Line
+from rpnkit.listing.decode import LONGEST_NAME, Lexicon, Line, by_row
 from rpnkit.listing.layout import PageLayout, Stretch, countable
 from rpnkit.listing.page import Gap, LineNumber, Page, PageWord, Words, before_remark, fields, text_of
 from rpnkit.listing.prose import is_faulty_line, is_note, is_prose, is_sentence
@@ -22,9 +22,8 @@ _MOST_LOST = 3  # lines, before a plain number that stands apart is taken for pr
 
 def runs(stretch: Stretch, page: Page, lexicon: Lexicon) -> Iterator[list[Line]]:
     """The numbered lines in their order. A new run begins wherever the numbers start again."""
-    lines = (
-        _name_first(stretch, lexicon) if stretch.layout is PageLayout.NAME_FIRST else _Splitter(stretch, page, lexicon)
-    )
+    is_name_first = stretch.layout is PageLayout.NAME_FIRST
+    lines = _name_first(stretch, lexicon) if is_name_first else _Splitter(stretch, page, lexicon)
     run: list[Line] = []
     seen: set[int | None] = set()
     for line in lines:
@@ -38,17 +37,16 @@ def runs(stretch: Stretch, page: Page, lexicon: Lexicon) -> Iterator[list[Line]]
 
 
 def _starts_again(last: Line, line: Line, page: Page) -> bool:
-    row = page.rows[line.place.row]
-    return (line.number or 0) <= 1 or row.after_blank or row.at > last.place.row + 1
+    row = page.rows[line.row]
+    return (line.number or 0) <= 1 or row.after_blank or row.at > last.row + 1
 
 
 def _downward(run: list[Line]) -> list[Line]:
     """Columns are read in the order of their numbers; of two lines with one number, that on the left comes first."""
-    beside = [(left, right) for left, right in pairwise(run) if left.place.row == right.place.row]
+    beside = [(left, right) for left, right in pairwise(run) if left.row == right.row]
     if 2 * sum((right.number or 0) - (left.number or 0) > 1 for left, right in beside) < max(len(beside), 1):
         return run
-    rows = (row for _, row in groupby(run, key=lambda line: line.place.row))
-    placed = [(line.number or 0, column, line) for row in rows for column, line in enumerate(row)]
+    placed = [(line.number or 0, column, line) for row in by_row(run) for column, line in enumerate(row)]
     return [line for *_, line in sorted(placed, key=lambda each: each[:2])]
 
 
@@ -120,8 +118,11 @@ class _Splitter:
 
     def _end_of_pair(self, start: int) -> int:
         """Where keycodes and a name that agree end, if they stand there."""
-        line = self._lexicon.opening(self._words[start : min(self._row_end(start), start + _LONGEST_LINE)])
-        return start + len(line.words) - len(line.rest) if line and line.agrees and line.codes[1:] else 0
+        line = self._read(start, self._row_end(start))
+        return start + line.length if line.agrees and line.codes[1:] else 0
+
+    def _read(self, start: int, end: int) -> Line:
+        return self._lexicon.read(Line(self._words[start : min(end, start + _LONGEST_LINE)]))
 
     def _is_line(self, start: int, end: int) -> bool:
         """A marked remark ends with its row."""
@@ -131,9 +132,7 @@ class _Splitter:
 
     def _length(self, start: int) -> int:
         """The words of the instruction that starts there, without any remark."""
-        end = start + _LONGEST_LINE if self._is_cells else min(self._row_end(start - 1), start + _LONGEST_LINE)
-        line = self._lexicon.opening(self._words[start:end])
-        return len(line.words) - len(line.rest) if line else 0
+        return self._read(start, len(self._words) if self._is_cells else self._row_end(start - 1)).length
 
     def _is_due(self, place: int) -> bool:
         number = self._numbers[place]
@@ -153,9 +152,7 @@ class _Splitter:
         word, number = self._words[place], self._numbers[place]
         if self._is_page_number(place) or is_note(self._words[place : place + 2]):
             return False
-        if not (
-            number.is_written_like(self._stretch.style) or self._is_due(place)
-        ):  # a slip of the hand, on the very next row
+        if not (number.is_written_like(self._stretch.style) or self._is_due(place)):  # a slip, on the very next row
             is_next = place == end and word.gap is Gap.ROW and number.value in self._due
             return is_next and not self._page.rows[word.row].after_blank and self._opens_a_line(place)
         if number.value in self._due:
@@ -167,8 +164,10 @@ class _Splitter:
     def _is_in_prose(self, place: int, last: int, end: int) -> bool:
         if self._words[place].gap is not Gap.ROW and place > end:
             return not self._opens_a_line(place)
-        words = self._words[self._start(place) : self._row_end(place)]
-        return self._is_apart(place, last) and (self._is_end(last) or is_sentence(words))
+        return self._is_apart(place, last) and (self._is_end(last) or is_sentence(self._rest_of_row(place)))
+
+    def _rest_of_row(self, place: int) -> Words:
+        return self._words[self._start(place) : self._row_end(place)]
 
     def _starts_a_column(self, place: int, last: int, end: int) -> bool:
         """Whether a number inside a row starts a line, though it is not the next: a column's first, or after a gap."""
@@ -185,7 +184,7 @@ class _Splitter:
             return True
         is_close = number.value - self._numbers[last].value <= _MOST_LOST + 1 and not self._is_end(last)
         is_likely = number.is_styled or is_close or not self._is_apart(place, last)
-        words = self._words[self._start(place) : self._row_end(place)]
+        words = self._rest_of_row(place)
         return is_likely and (self._opens_a_line(place) or (number.is_styled and bool(words) and is_faulty_line(words)))
 
     def _is_apart(self, place: int, last: int) -> bool:
@@ -210,7 +209,7 @@ class _Splitter:
         anchor, start, row_end = self._words[at], self._start(at), min(self._row_end(at), end)
         words = self._words[start:row_end]
         if not words and (mark := self._numbers[at].mark) != self._stretch.style.mark:  # `03.` is the decimal point
-            return Line((anchor._replace(text=mark, start=anchor.start + len(anchor.text) - 1, number=None),), anchor)
+            return Line((anchor._replace(text=mark, start=anchor.end - 1, number=None),), anchor)
         if row_end < end and before_remark(words) == words:
             words = self._unwrapped(start, row_end, end) or words
         return Line(words, anchor)
@@ -221,11 +220,11 @@ class _Splitter:
         is_whole = self._lexicon.is_line(self._words[start:row_end])
         is_run_on = self._stretch.layout is PageLayout.FLOWING and self._words[end - 1].gap is not Gap.ROW
         for last in reversed(ends):
-            words = self._words[start:last]
-            if last - start <= _LONGEST_LINE and self._is_line(start, last):
-                line = self._lexicon.opening(words)
-                if not is_whole or self._is_cells or (line and line.agrees) or (is_run_on and last == end):
-                    return tuple(word._replace(gap=Gap.SPACE) if word.gap is Gap.ROW else word for word in words)
+            if last - start > _LONGEST_LINE or not self._is_line(start, last):
+                continue
+            if not is_whole or self._is_cells or self._read(start, last).agrees or (is_run_on and last == end):
+                words = self._words[start:last]
+                return tuple(word._replace(gap=Gap.SPACE) if word.gap is Gap.ROW else word for word in words)
         return self._words[start : ends[0]] if self._is_cells and start == row_end else ()
 
 
@@ -238,7 +237,7 @@ def _name_first(stretch: Stretch, lexicon: Lexicon) -> Iterator[Line]:
         for at, following in pairwise([*places, len(words)]):
             after = words[at + 1 : following]
             after = after[fold(text_of(after[:1])) == stretch.separator :]
-            count = max((n for n in range(1, 5) if _is_keycodes(after[:n], lexicon)), default=0)
+            count = max((n for n in range(1, 5) if lexicon.is_keycodes(after[:n])), default=0)
             shown = after if following == len(words) else after[:count]
             name = _keystrokes(words[start:at], lexicon) if shown else ()  # keys that show the top store no line
             yield Line((*name, *(word._replace(gap=Gap.COLUMN) for word in shown[:1]), *shown[1:]), words[at])
@@ -261,15 +260,6 @@ def _is_displayed(words: Words, at: int, stretch: Stretch, due: set[int]) -> boo
 
 def _is_operand(words: Words, at: int) -> bool:
     return len(words) > at + 2 and words[at + 1].text == words[at].text and words[at].gap is Gap.SPACE
-
-
-def _is_keycodes(words: Words, lexicon: Lexicon) -> bool:
-    text = text_of(words)
-    return any(
-        each.codes_stand_alone and all(each.is_code(word.text) for word in words) and each.codes(text)
-        for each in lexicon.vocabularies()
-        if not (each.numbers_steps and words[1:])
-    )
 
 
 def _keystrokes(words: Words, lexicon: Lexicon) -> Sequence[PageWord]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from heapq import merge
 from html import unescape
 from itertools import groupby
 
@@ -14,7 +15,6 @@ from rpnkit.program import SourceLine
 from rpnkit.target.machine import Machine
 
 _MOST_RANGES = 6
-
 
 # The #T: #D: #L #R and #F lines of a .15c file.
 _TAG = re.compile(r"#(?:(?P<kind>[TD])|(?P<about>[LRF])(?P<which>-?[0-9]{1,2}|I|\(i\))):(?P<text>.*)")
@@ -51,7 +51,7 @@ def surrounded(
         if row.at not in taken and (row.at not in texts or top < row.at < bottom)
         for line in _kept(row, page.whole(row), machine, start <= row.at <= stop, row.at in texts)
     ]
-    return _merged(lines, others)
+    return [line for _, line in merge(lines, others, key=lambda each: each[0])]
 
 
 def _kept(row: Row, span: Span, machine: Machine, is_near: bool, is_prose: bool) -> Iterator[SourceLine]:
@@ -67,16 +67,6 @@ def _kept(row: Row, span: Span, machine: Machine, is_near: bool, is_prose: bool)
         text = text_of(row.words[row.is_comment :]) if row.cells else line.lstrip(";#@/").removeprefix(" ")
         if not _BOILERPLATE.fullmatch(text):
             yield SourceLine(f"; {text}", span)
-
-
-def _merged(lines: Sequence[tuple[int, SourceLine]], others: list[tuple[int, SourceLine]]) -> list[SourceLine]:
-    """The lines in their order, each after the others that stand above it."""
-    merged, waiting = [], others[::-1]
-    for at, line in lines:
-        while waiting and waiting[-1][0] < at:
-            merged.append(waiting.pop()[1])
-        merged.append(line)
-    return merged + [line for _, line in waiting[::-1]]
 
 
 def tell(listing: Listing, aside: Sequence[Row], fragments: Sequence[Listing], page: Page, report: Report) -> None:

@@ -1,9 +1,11 @@
 """What a stretch of words means on one machine: as a name, or as keycodes."""
 
 import re
+from collections.abc import Sequence
 from functools import cache, cached_property
 from typing import Protocol, cast
 
+from rpnkit.listing.page import Role, Words
 from rpnkit.ops import OPS, Kind
 from rpnkit.program import Instruction, Operand
 from rpnkit.target.machine import Machine, Relative
@@ -26,7 +28,7 @@ def vocabularies_of(machine: Machine, page: str) -> list["Vocabulary"]:
     """The machine's own, and that of a relative with other keycodes if the text of the page shows signs of it."""
     if machine.memory.unit == "step":
         return [StepVocabulary(machine, page)]
-    if machine.code.parse_operand(Kind.TEXT, '""'):
+    if machine.has_text:
         return [ByteVocabulary(machine, page)]
     own = Vocabulary(machine, page)
     return [own, Vocabulary(machine, page, machine.relative)] if own.origin and own.origin.keycodes else [own]
@@ -73,7 +75,17 @@ class Vocabulary:
         is_legend = prefix in ("f", "g", "h") and len(name) > 1 and " " not in name
         return is_legend and self.name(f"{prefix} {name}") == coded
 
-    def size(self, reading: Reading) -> int:
+    def count_codes(self, words: Words) -> int:
+        """How many of the first words are written as keycodes are."""
+        for at, word in enumerate(words):
+            if word.role is not Role.PLAIN or not self.is_code(word.text):
+                return at
+        return len(words)
+
+    def are_codes(self, words: Words) -> bool:
+        return self.count_codes(words) == len(words)
+
+    def size(self, reading: Sequence[Instruction]) -> int:
         """The line numbers that it takes."""
         return sum(len(self.machine.code.rows(instruction)) for instruction in reading)
 

@@ -159,7 +159,7 @@ def _machine_of_source(source: "Text", report: Report, open_beside: Opener | Non
             translate(source.lines, machine_named(name), Report(), open_beside, open_module)
         except Error as error:
             errors[name] = sum(each.severity == "error" for each in error.diagnostics)
-    mentioned = sorted(mentioned_machines(source.content, source.file))
+    mentioned = mentioned_machines(source.content, source.file)
     fitting = [name for name in NAMES if name not in errors]
     likely = [name for name in fitting if name in mentioned] or fitting or mentioned
     if len(likely) == 1:

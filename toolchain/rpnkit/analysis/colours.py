@@ -25,8 +25,8 @@ def colours(source: Analysis, file: str) -> list[tuple[Span, str]]:
     "instruction", "directive", "keyword", "operator", "number", "text" and "comment".
     """
     found = []
-    for row in source.documents[file].rows.values():
-        names = [(span, symbol.kind) for span, symbol in source.names.on_line[file, row.number].items()]
+    for row in source.rows_in(file):
+        names = [(span, symbol.kind) for span, symbol in source.names.on_line[row.place].items()]
         others = ((row.span_of(token), role) for token, role in _roles(row) if role)
         found += sorted([*names, *(each for each in others if not any(_holds(each[0], name) for name, _ in names))])
     return found
@@ -41,13 +41,12 @@ def _roles(row: DocumentLine) -> Iterator[tuple[Token, str]]:
     for token in row.tokens:
         if token.kind not in ("WORD", "KEY"):
             yield token, _ROLES.get(token.kind, "")
-        elif token.text in (",", "=>", "|") or (token.text == "=" and row.line.directive):
+        elif token.text in (",", "=>", "|") or (token.text == "=" and row.directive):
             is_display |= token.text == "=>"
             yield token, "operator"
         elif is_display or '"' in token.text:
             yield token, "text"
+        elif NUMBER.fullmatch(token.text):
+            yield token, "number"
         else:
-            yield (
-                token,
-                "number" if NUMBER.fullmatch(token.text) else "keyword" if row.line.directive else "instruction",
-            )
+            yield token, "keyword" if row.directive else "instruction"

@@ -19,9 +19,8 @@ from rpnkit.syntax.tree import mnemonic_length
 from rpnkit.target.machine import Machine
 
 _VARIABLES = ("register", "parameter", "local")
-_NAMES_FOR = {Kind.REGISTER: _VARIABLES, Kind.FLAG: ("flag", "parameter")} | dict.fromkeys(
-    PLACES, ("label", "function", "parameter")
-)
+_NAMES_FOR = {Kind.REGISTER: _VARIABLES, Kind.FLAG: ("flag", "parameter")}
+_NAMES_FOR |= dict.fromkeys(PLACES, ("label", "function", "parameter"))
 
 
 class Completion(NamedTuple):
@@ -32,8 +31,8 @@ class Completion(NamedTuple):
 
 def completions(source: Analysis, place: Span) -> tuple[Span, list[Completion]]:
     """The part of the line that a completion replaces, and every choice. The editor narrows them as one types."""
-    row = source.documents[place.file].row_at(place.line)
-    before = row.line.source.span.text[: place.column - 1]
+    row = source.row_at(place)
+    before = row.span.text[: place.column - 1]
     passed = [token for token in row.tokens if token.column < place.column and token.kind != "LABEL"]
     in_formula = before.count("{") > before.count("}") or _holds_statements(row)
     typed = re.split(r"[^\w.]" if in_formula else r"\s", before)[-1]
@@ -44,16 +43,16 @@ def completions(source: Analysis, place: Span) -> tuple[Span, list[Completion]]:
         choices = (Completion(f".{name}", "directive", DIRECTIVES.get(name, "")) for name in forms.DIRECTIVES)
     elif in_formula:
         choices = _in_formula(source, row, is_first=not words)
-    elif row.line.directive:
-        choices = _after_directive(source, row.line.directive, words[1:])
+    elif row.directive:
+        choices = _after_directive(source, row.directive, words[1:])
     else:
         choices = _in_instruction(source, row, words)
-    return Span(place.file, place.line, place.column - len(typed), len(typed)), list(dict.fromkeys(choices))
+    return place._replace(column=place.column - len(typed), length=len(typed)), list(dict.fromkeys(choices))
 
 
 def _holds_statements(row: DocumentLine) -> bool:
     is_asm = any(opener.keyword == "asm" for opener in row.blocks)
-    return row.inside("function") and not is_asm and not row.line.directive
+    return row.inside("function") and not is_asm and not row.directive
 
 
 def _names(source: Analysis, row: DocumentLine, kinds: tuple[str, ...]) -> Iterator[Completion]:
@@ -92,9 +91,8 @@ def _in_instruction(source: Analysis, row: DocumentLine, words: list[str]) -> It
         for module in machine.modules if machine else ():
             yield from (Completion(each.name, "instruction", str(module)) for each in module.entries if each.line)
     elif (sample := machine and sample_of(" ".join(words), machine)) and sample.operand:
-        yield from _names(
-            source, row, _NAMES_FOR.get(Kind.REGISTER if sample.operand.indirect else sample.operand.kind, ())
-        )
+        kind = Kind.REGISTER if sample.operand.indirect else sample.operand.kind
+        yield from _names(source, row, _NAMES_FOR.get(kind, ()))
     elif not sample:
         yield from _names(source, row, (*_VARIABLES, "flag", "label", "function"))
     is_shifted = mnemonic_length(words) > 1 and len(words[0]) == 1

@@ -24,17 +24,33 @@ class DocumentLine(NamedTuple):
     closes: bool = False  # it ends a block, or a branch of one
 
     @property
+    def span(self) -> Span:
+        return self.line.source.span
+
+    @property
     def number(self) -> int:
-        return self.line.source.span.line
+        return self.span.line
+
+    @property
+    def place(self) -> tuple[str, int]:
+        return self.span[:2]
+
+    @property
+    def directive(self) -> str:
+        return self.line.directive
 
     @property
     def code(self) -> list[Token]:
         """Its tokens without a label and a comment."""
         return [token for token in self.tokens if token.kind not in ("LABEL", "COMMENT")]
 
-    def span_of(self, first: Token, last: Token | None = None) -> Span:
-        last = last or first
-        return self.line.source.span._replace(column=first.column, length=last.column + len(last.text) - first.column)
+    @property
+    def code_span(self) -> Span:
+        first, last = self.code[0], self.code[-1]
+        return self.span._replace(column=first.column, length=last.column + len(last.text) - first.column)
+
+    def span_of(self, token: Token) -> Span:
+        return self.span._replace(column=token.column, length=len(token.text))
 
     def inside(self, directive: str) -> bool:
         return any(opener.directive == directive for opener in self.blocks)
@@ -80,7 +96,7 @@ class Document:
 def is_label_line(row: DocumentLine) -> bool:
     """Whether it is the machine's own LBL instruction."""
     words = [token.text.upper() for token in row.code[:2] if token.kind == "WORD"]
-    return not row.line.directive and any(re.match(r'LBL(?![^"])', word) for word in words[: mnemonic_length(words)])
+    return not row.directive and any(re.match(r'LBL(?![^"])', word) for word in words[: mnemonic_length(words)])
 
 
 def covers(span: Span, place: Span) -> bool:

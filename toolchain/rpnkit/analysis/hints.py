@@ -17,12 +17,9 @@ class Hint(NamedTuple):
 
 def hints(source: Analysis, file: str) -> list[Hint]:
     """One for each line that makes instructions."""
-    rows, machine = source.documents[file].rows, source.machine
-    return [
-        Hint(rows[number].line.source.span, _in_short(lines, machine))
-        for (name, number), lines in sorted(source.placed.items())
-        if name == file and number in rows and machine
-    ]
+    placed, machine = source.placed, source.machine
+    rows = (row for row in source.rows_in(file) if row.place in placed)
+    return [Hint(row.span, _in_short(placed[row.place], machine)) for row in rows] if machine else []
 
 
 def _in_short(lines: list[tuple[int, Instruction]], machine: Machine) -> str:
@@ -35,15 +32,13 @@ def _in_short(lines: list[tuple[int, Instruction]], machine: Machine) -> str:
 
 def memory_used(source: Analysis) -> str:
     """Such as "HP-15C: 68 of 448 bytes, room for 56 registers". Empty if the source cannot be assembled that far."""
-    if not (assembly := source.outcome.assembly):
+    is_uncompiled = source.faulty_lines and any(row.directive == "function" for row in source.rows)
+    if not source.assembly or is_uncompiled:
         return ""
-    rows = (row for document in source.documents.values() for row in document.rows.values())
-    if source.faulty_lines and any(row.line.directive == "function" for row in rows):  # they were not compiled
-        return ""
-    code, memory = assembly.machine.code, assembly.machine.memory
-    lines = [line for piece in assembly.pieces for line in piece.instructions]
-    size = len(code.encode(lines)) if len(lines) <= memory.capacity else sum(map(code.size, lines))
+    machine, lines = source.assembly.machine, source.instructions
+    memory = machine.memory
+    size = machine.bytes_in(lines) if len(lines) <= memory.capacity else sum(map(machine.code.size, lines))
     count = memory.most_registers_beside(size)  # where the word size cuts them, in hex digits
-    room = f"room for {plural(count * 4, 'bit') if assembly.machine.has_integers else plural(count, 'register')}"
+    room = f"room for {plural(count * 4, 'bit') if machine.has_integers else plural(count, 'register')}"
     used = f"{size:,} of {plural(memory.capacity, memory.unit)}"
-    return f"{assembly.machine.title}: {used}, {room if size <= memory.capacity else 'too long'}"
+    return f"{machine.title}: {used}, {room if size <= memory.capacity else 'too long'}"

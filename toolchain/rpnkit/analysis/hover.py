@@ -26,21 +26,21 @@ class Hover(NamedTuple):
 
 
 def hover(source: Analysis, place: Span) -> Hover | None:
-    row = source.documents[place.file].row_at(place.line)
+    row = source.row_at(place)
     if named := source.names.at(place):
         span, symbol = named
         lines = [*_about_name(symbol, source), *(_listing(row, source) if symbol.kind == "macro" else ())]
-    elif row.code and covers(span := row.span_of(row.code[0], row.code[-1]), place):
-        lines = list(_about_directive(row, source) if row.line.directive else _about_code(row, source))
+    elif row.code and covers(span := row.code_span, place):
+        lines = list(_about_directive(row, source) if row.directive else _about_code(row, source))
     else:
         return None
     return Hover(span, "\n".join(filter(None, lines))) if any(lines) else None
 
 
 def _about_name(symbol: SourceName, source: Analysis) -> Iterator[str]:
-    definition, assembly = symbol.definitions[0], source.outcome.assembly
+    definition, assembly = symbol.definitions[0], source.assembly
     if symbol.kind in ("macro", "function"):
-        words = source.documents[definition.file].rows[definition.line].line.words
+        words = source.row_at(definition).line.words
         yield f"{symbol.kind} {text_of(words)}"
     elif symbol.kind == "constant" and assembly and symbol.name in assembly.constants:
         yield f"constant {symbol.name} = {literal(assembly.constants[symbol.name])}"
@@ -56,7 +56,7 @@ def _about_name(symbol: SourceName, source: Analysis) -> Iterator[str]:
 
 
 def _about_directive(row: DocumentLine, source: Analysis) -> Iterator[str]:
-    if (directive := row.line.directive) in DIRECTIVES:
+    if (directive := row.directive) in DIRECTIVES:
         yield advice_for(directive).removeprefix("write ")
         yield DIRECTIVES[directive]
         yield memory_used(source) if directive == "machine" else ""
@@ -66,7 +66,7 @@ def _about_code(row: DocumentLine, source: Analysis) -> Iterator[str]:
     if not (machine := source.machine) or row.inside("example"):
         return
     words = [word.text for word in row.line.words]
-    placed = source.placed.get((row.line.source.span.file, row.number), [])
+    placed = source.placed.get(row.place, [])
     if exact := _instruction_of(row, source) or (not placed and machine.code.parse(" ".join(words))):
         yield from (machine.code.spell(exact), meaning(exact, machine), *_encoding(exact, machine))
     elif placed:
@@ -80,10 +80,9 @@ def _about_code(row: DocumentLine, source: Analysis) -> Iterator[str]:
 
 def _instruction_of(row: DocumentLine, source: Analysis) -> Instruction | None:
     """The one instruction that the row makes, each time that it is assembled."""
-    assembly, place = source.outcome.assembly, row.line.source.span[:2]
-    if not assembly or not row.line.words or place in source.faulty_lines:
+    if not source.assembly or not row.line.words or row.place in source.faulty_lines:
         return None
-    pieces = (piece for piece in assembly.pieces if piece.statement.site.span[:2] == place)
+    pieces = (piece for piece in source.assembly.pieces if piece.statement.site.span[:2] == row.place)
     made = {piece.instructions for piece in pieces if not piece.statement.is_label}
     return lines[0] if len(made) == 1 and len(lines := made.pop()) == 1 else None
 
@@ -101,7 +100,7 @@ def _shows_keycodes(machine: Machine) -> bool:
 
 
 def _listing(row: DocumentLine, source: Analysis) -> Iterator[str]:
-    placed, machine = source.placed.get((row.line.source.span.file, row.number), []), source.machine
+    placed, machine = source.placed.get(row.place, []), source.machine
     if machine:
         for number, instruction in placed[:_MOST_LINES]:
             keycodes = " ".join(each.keycodes for each in machine.code.rows(instruction))

@@ -18,11 +18,10 @@ def formatted(source: Analysis, file: str) -> str:
     """The new text of one of the source's files. Raises `Error` if it has a syntax error, or is a published listing."""
     document = source.documents[file]
     # A file that cannot be assembled alone is taken for source only if it has a directive, as a library has.
-    is_library = not source.named_machine and any(row.line.directive for row in document.rows.values())
-    if not source.outcome.assembly and not is_library and document.text.strip():
-        raise Error(source.outcome.diagnostics)
+    is_library = not source.named_machine and any(row.directive for row in source.rows_in(file))
     is_listing = file == source.file and _is_listing(source)
-    if is_listing and not source.outcome.program:
+    is_unread = not source.assembly and not is_library and document.text.strip()
+    if is_unread or (is_listing and not source.outcome.program):
         raise Error(source.outcome.diagnostics)
     if document.syntax_errors and not is_listing:
         raise Error(document.syntax_errors)
@@ -36,9 +35,9 @@ def formatted(source: Analysis, file: str) -> str:
 
 def _is_listing(source: Analysis) -> bool:
     """Whether the assembler was given other lines than those of the file."""
-    if not (assembly := source.outcome.assembly):
+    if not (assembly := source.assembly):
         return False
-    written = [row.line.source.span[:3] for row in source.documents[source.file].rows.values() if row.code]
+    written = [row.span[:3] for row in source.rows_in(source.file) if row.code]
     return not {line.span[:3] for line in assembly.lines}.issuperset(written)
 
 
@@ -55,7 +54,7 @@ def _lines(document: Document) -> Iterator[str]:
         if row.number > before.number + 1:
             yield ""
         code = _example_row(row, widths) if _is_keys(row) else _spaced(row.code)
-        if row.line.directive in ("macro", "function", "mode"):
+        if row.directive in ("macro", "function", "mode"):
             head, parenthesis, rest = code.partition(")")
             code = re.sub(r" ?\( ?", "(", re.sub(r" ?, ?", ", ", head)).rstrip() + parenthesis + rest
         label = row.tokens[0].text if row.line.label else ""
@@ -76,7 +75,7 @@ def _indents(rows: Sequence[DocumentLine]) -> dict[int, int]:
     levels: dict[int, int] = {}
     below: DocumentLine | None = None
     for row in reversed(rows):
-        if row.line.directive or not row.code:
+        if row.directive or not row.code:
             level = len(row.blocks)
         else:
             level = _label_level(row) if is_label_line(row) else max(len(row.blocks), 1)

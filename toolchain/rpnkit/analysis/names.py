@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from itertools import takewhile
 
-from rpnkit.analysis.document import Document, DocumentLine, covers
+from rpnkit.analysis.document import DocumentLine, covers
 from rpnkit.diagnostics import Span
 from rpnkit.syntax import Token
 from rpnkit.syntax.tree import NAME, mnemonic_length
@@ -41,15 +41,12 @@ class SourceName:
 class Names:
     """The names of a source and its includes."""
 
-    def __init__(self, documents: Sequence[Document], machine: Machine | None) -> None:
+    def __init__(self, rows: Sequence[DocumentLine], machine: Machine | None) -> None:
         self.symbols: dict[tuple[Scope, str, bool], SourceName] = {}  # the flag tells macros, whose names are apart
         self.on_line: dict[tuple[str, int], dict[Span, SourceName]] = defaultdict(dict)
         self._is_key = cache(lambda word: bool(machine and keystrokes(word, machine)))
         self._parse = cache(machine.code.parse if machine else lambda _: None)
-        self._ends: dict[str, list[int]] = {}
-        rows = [row for document in documents for row in document.rows.values()]
-        for document in documents:
-            self._ends[document.file] = [row.number for row in document.rows.values() if _ends_a_program(row)]
+        self._ends = [row.place for row in rows if _ends_a_program(row)]
         for row in rows:
             self._declare(row)
         self._mark_labels([row for row in rows if row.line.label])
@@ -59,7 +56,7 @@ class Names:
             self._find_uses(row)
 
     def at(self, place: Span) -> tuple[Span, SourceName] | None:
-        found = self.on_line.get((place.file, place.line), {}).items()
+        found = self.on_line.get(place[:2], {}).items()
         return next((each for each in found if covers(each[0], place)), None)
 
     def visible_from(self, row: DocumentLine) -> list[SourceName]:
@@ -68,9 +65,9 @@ class Names:
 
     def _scopes(self, row: DocumentLine) -> list[Scope]:
         """Innermost first."""
-        file = row.line.source.span.file
-        own = [(file, line.source.span.line) for line in reversed(row.blocks) if line.directive in _HAVE_PARAMETERS]
-        return [*own, (file, -sum(end < row.number for end in self._ends[file])), None]
+        own = [line.source.span[:2] for line in reversed(row.blocks) if line.directive in _HAVE_PARAMETERS]
+        ends_above = sum(file == row.span.file and line < row.number for file, line in self._ends)
+        return [*own, (row.span.file, -ends_above), None]
 
     def _look_up(self, name: str, row: DocumentLine, is_macro: bool = False) -> SourceName | None:
         return next(filter(None, (self.symbols.get((scope, name, is_macro)) for scope in self._scopes(row))), None)
@@ -83,10 +80,10 @@ class Names:
         # A label is where its mark is, so that comes before its declaration.
         symbol.definitions.insert(0 if token.kind == "LABEL" else len(symbol.definitions), span)
         symbol.note = symbol.note or ((row.line.comment or "").strip() if kind != "parameter" else "")
-        self.on_line[span.file, span.line][span] = symbol
+        self.on_line[row.place][span] = symbol
 
     def _declare(self, row: DocumentLine) -> None:
-        directive = row.line.directive
+        directive = row.directive
         if directive in _DECLARES and len(row.tokens) > 1:
             for name in _names_in(row.tokens[1], _NAME_OR_TEXT)[:1]:
                 if not self._is_parameter(name, row):
@@ -96,7 +93,7 @@ class Names:
             for name in names[:1]:
                 self._define(name, directive, None, row)
             for name in names[1:] if directive == "macro" else ():
-                self._define(name, "parameter", (row.line.source.span.file, row.number), row)
+                self._define(name, "parameter", row.place, row)
 
     def _is_parameter(self, name: Token, row: DocumentLine) -> bool:
         return (known := self._look_up(name.text, row)) is not None and known.kind == "parameter"
@@ -106,21 +103,21 @@ class Names:
         marks = [(row.tokens[0]._replace(text=row.tokens[0].text[:-1]), row) for row in rows]
         programs: dict[tuple[str, str], set[Scope]] = defaultdict(set)
         for name, row in marks:
-            programs[name.text, row.line.source.span.file].add(self._scopes(row)[-2])
+            programs[name.text, row.span.file].add(self._scopes(row)[-2])
         declared = {symbol.name for symbol in self.symbols.values() if symbol.kind == "label"}
         for name, row in marks:
-            is_repeated = len(programs[name.text, row.line.source.span.file]) > 1
+            is_repeated = len(programs[name.text, row.span.file]) > 1
             is_local = name.text not in declared and (row.inside("macro") or is_repeated)
             if not self._is_parameter(name, row):
                 self._define(name, "label", self._scopes(row)[0] if is_local else None, row)
 
     def _define_locals(self, row: DocumentLine) -> None:
         """A function's parameters and the names that it assigns to are its own, unless they are declared."""
-        is_signature = row.line.directive == "function" and row.last
+        is_signature = row.directive == "function" and row.last
         for name in _signature(row)[1:] if is_signature else _assigned(row):
             known = self._look_up(name.text, row)
             if not known or known.kind in ("label", "function"):
-                scope = (row.line.source.span.file, row.number) if is_signature else self._scopes(row)[0]
+                scope = row.place if is_signature else self._scopes(row)[0]
                 self._define(name, "parameter" if is_signature else "local", scope, row)
             elif is_signature:
                 self._use(name, known, row)
@@ -132,7 +129,7 @@ class Names:
             self._use(token, symbol, row)
 
     def _use(self, token: Token, symbol: SourceName | None, row: DocumentLine) -> None:
-        here = self.on_line[row.line.source.span.file, row.number]
+        here = self.on_line[row.place]
         if symbol and (span := row.span_of(token)) not in here:
             here[span] = symbol
             symbol.uses.append(span)
@@ -143,9 +140,9 @@ class Names:
             name = token._replace(text=token.text.removesuffix(":")) if token.kind == "LABEL" else token
             if token.kind == "NAME" or (token.kind in ("WORD", "LABEL") and self._is_parameter(name, row)):
                 yield name, self._look_up(name.text, row)
-        if row.line.directive == "register":
+        if row.directive == "register":
             yield from ((size, self._look_up(size.text, row)) for word in words for size in _names_in(word, _SIZE))
-        elif words and not row.line.directive:
+        elif words and not row.directive:
             yield from self._in_instruction(words, row)
 
     def _in_instruction(self, words: Sequence[Token], row: DocumentLine) -> Iterator[tuple[Token, SourceName | None]]:

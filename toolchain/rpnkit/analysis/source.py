@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -27,22 +28,17 @@ class Outcome(NamedTuple):
     diagnostics: tuple[Diagnostic, ...]
 
 
+@dataclass(eq=False)
 class Analysis:
     """No text makes it raise. Without `open_beside`, it can include no file. The rest are as the options."""
 
-    def __init__(
-        self,
-        text: str,
-        file: str,
-        machine: Machine | None = None,
-        open_beside: Opener | None = None,
-        pick: int | None = None,
-        as_is: bool = False,
-        modules: Sequence[Module] = (),
-    ) -> None:
-        self.text, self.file = text, file
-        self._asked, self._open_beside = machine, open_beside
-        self._pick, self._as_is, self._modules = pick, as_is, modules
+    text: str
+    file: str
+    asked: Machine | None = None
+    open_beside: Opener | None = None
+    pick: int | None = None
+    as_is: bool = False
+    modules: Sequence[Module] = ()
 
     @cached_property
     def documents(self) -> dict[str, Document]:
@@ -56,13 +52,23 @@ class Analysis:
                     waiting.append(documents[file.name])
         return documents
 
+    @property
+    def rows(self) -> list[DocumentLine]:
+        return [row for file in self.documents for row in self.rows_in(file)]
+
+    def rows_in(self, file: str) -> Iterable[DocumentLine]:
+        return self.documents[file].rows.values()
+
+    def row_at(self, place: Span) -> DocumentLine:
+        return self.documents[place.file].row_at(place.line)
+
     def included_by(self, row: DocumentLine) -> File | None:
-        return self._named_by(row) if row.line.directive == "include" else None
+        return self._named_by(row) if row.directive == "include" else None
 
     def _named_by(self, row: DocumentLine) -> File | None:
-        if self._open_beside:
+        if self.open_beside:
             with suppress(Error):  # the assembler reports it
-                return self._open_beside(text_of(row.line.words).strip('"'), row.line.source.span.file)
+                return self.open_beside(text_of(row.line.words).strip('"'), row.span.file)
         return None
 
     @cached_property
@@ -70,27 +76,36 @@ class Analysis:
         """The machine that is asked for, or that a `.machine` line or the file's name gives."""
         lines = source_lines(unify_line_ends(self.text.removeprefix("\ufeff")), self.file)
         with suppress(Error):
-            return self._asked or declared_machine(lines) or machine_in_file_name(self.file)
+            return self.asked or declared_machine(lines) or machine_in_file_name(self.file)
         return None
 
     @cached_property
     def machine(self) -> Machine | None:
         """The machine that is named, or else the only one that the instructions fit; with its modules."""
         if not (machine := self.named_machine):
-            return self.outcome.assembly.machine if self.outcome.assembly else None
-        for row in (row for document in self.documents.values() for row in document.rows.values()):
-            if row.line.directive == "module" and (file := self._named_by(row)):
+            return self.assembly.machine if self.assembly else None
+        for row in self.rows:
+            if row.directive == "module" and (file := self._named_by(row)):
                 with suppress(Error):  # the assembler reports it
                     machine = machine.with_modules([read_module(file)])
         return machine
 
     @cached_property
     def names(self) -> Names:
-        return Names([*self.documents.values()], self.machine)
+        return Names(self.rows, self.machine)
 
     @cached_property
     def outcome(self) -> Outcome:
         return self._assembled(hurried=False)
+
+    @property
+    def assembly(self) -> Assembly | None:
+        return self.outcome.assembly
+
+    @property
+    def instructions(self) -> list[Instruction]:
+        """All that the assembler made, even if there are errors."""
+        return [line for piece in self.assembly.pieces for line in piece.instructions] if self.assembly else []
 
     def hurry(self) -> bool:
         """Work out `outcome` if that is quick. If not, the only errors left are such as a lack of room."""
@@ -99,18 +114,18 @@ class Analysis:
         return "outcome" in vars(self)
 
     def _assembled(self, hurried: bool) -> Outcome:
-        report, tried = Report(as_is=self._as_is, hurried=hurried), list[Assembly]()
+        report, tried = Report(as_is=self.as_is, hurried=hurried), list[Assembly]()
         program, raised = None, tuple[Diagnostic, ...]()
         try:
             program = api.read_text(
                 self.text,
                 self.file,
                 report,
-                machine=self._asked,
-                open_beside=self._open_beside,
+                machine=self.asked,
+                open_beside=self.open_beside,
                 observe=tried.append,
-                pick=self._pick,
-                modules=self._modules,
+                pick=self.pick,
+                modules=self.modules,
             )
         except Error as error:
             raised = error.diagnostics if self.text.strip() else ()
@@ -126,8 +141,8 @@ class Analysis:
             if span.file == file:
                 found.append(diagnostic._replace(span=span if span.line and span.column else _start_of(span)))
             elif file == self.file:
-                lines = (row.line for row in self.documents[file].rows.values() if row.line.directive == "include")
-                include = next((line.source.span for line in lines), _start_of(Span(file)))
+                includes = (row.span for row in self.rows_in(file) if row.directive == "include")
+                include = next(includes, _start_of(Span(file)))
                 found.append(Diagnostic(diagnostic.severity, f"{span}: {diagnostic.message}", include))
         return found
 
@@ -139,9 +154,9 @@ class Analysis:
     @cached_property
     def placed(self) -> dict[tuple[str, int], list[tuple[int, Instruction]]]:
         """The instructions that each line makes, with their line numbers. A macro's belong to its call."""
-        if not (assembly := self.outcome.assembly):
+        if not (assembly := self.assembly):
             return {}
-        numbered = assembly.machine.numbered(line for piece in assembly.pieces for line in piece.instructions)
+        numbered = assembly.machine.numbered(self.instructions)
         placed = defaultdict[tuple[str, int], list[tuple[int, Instruction]]](list)
         for statement, instructions, *_ in assembly.pieces:
             site, lines = statement.site, [next(numbered) for _ in instructions]
@@ -159,12 +174,12 @@ class Analysis:
         texts = {name: edited(document.text, by_file[name]) for name, document in self.documents.items()}
 
         def open_edited(name: str, neighbour: str) -> File:
-            if not self._open_beside:
+            if not self.open_beside:
                 raise failure("this text is not a file")
-            file = self._open_beside(name, neighbour)
+            file = self.open_beside(name, neighbour)
             return File(file.name, texts[file.name].encode(errors="replace")) if by_file[file.name] else file
 
-        return Analysis(texts[self.file], self.file, self._asked, open_edited, self._pick, self._as_is, self._modules)
+        return replace(self, text=texts[self.file], open_beside=open_edited)
 
 
 def _start_of(span: Span) -> Span:

@@ -53,15 +53,15 @@ _FEATURES: list[tuple[str, object, Callable[..., Any]]] = []
 class EditorServer(LanguageServer):
     def __init__(self, machine: Machine | None) -> None:
         super().__init__("rpnasm", __version__, types.TextDocumentSyncKind.Full)
-        self.project = Project(machine, lambda: [_file_of(uri) for uri in self._folder_uris()])
+        self.project = Project(machine, self._folders)
         self.uris: dict[str, str] = {}  # as the editor spells them, by file
         self._publishing: asyncio.Task[None] | None = None
         self._assembler = ThreadPoolExecutor(max_workers=1)
         for method, options, handler in _FEATURES:
             self.feature(method, options)(handler)
 
-    def _folder_uris(self) -> list[str]:
-        return [*self.workspace.folders, *filter(None, [self.workspace.root_uri])]
+    def _folders(self) -> list[str]:
+        return [_file_of(uri) for uri in (*self.workspace.folders, self.workspace.root_uri) if uri]
 
     def uri_of(self, file: str) -> str:
         return self.uris.get(file) or uris.from_fs_path(file) or file

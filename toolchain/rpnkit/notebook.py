@@ -5,8 +5,8 @@ from html import escape
 from rpnkit.diagnostics import Report, printable
 from rpnkit.formats.format import Writing
 from rpnkit.formats.text.html import section_html
-from rpnkit.formats.text.lines import registers_of_note, value_in_words
-from rpnkit.formats.text.page import Column, Section, Table, page_of
+from rpnkit.formats.text.lines import registers_held, value_in_words
+from rpnkit.formats.text.page import Column, Section, page_of, table, tabled
 from rpnkit.machines import machine_named
 from rpnkit.program import Image, Program, as_image
 from rpnkit.run.runner import Runner
@@ -24,21 +24,18 @@ def program_html(given: Program | Image) -> str:
 
 def calculator_html(runner: Runner) -> str:
     engine = runner.engine
-    stack = tuple((name, printable(value_in_words(runner.peek(name)))) for name in reversed(engine.stack_names))
-    registers = tuple(
-        (spelling, printable(name), printable(value_in_words(value)))
-        for spelling, name, _ in registers_of_note(engine.image(), runner.machine, engine.stack_names)
-        if (value := engine.peek(spelling)) is not None
-    )
-    tables = (
-        Table("", (Column("Stack"), Column("Value", True)), stack),
-        Table("", (Column("Register"), Column("Name"), Column("Value", True)), registers),
+    stack = [(name, value_in_words(runner.peek(name))) for name in reversed(engine.stack_names)]
+    registers = [(use.spelling, use.name, value) for use, value in registers_held(engine)]
+    state = tabled(
+        "",
+        table((Column("Stack"), Column("Value", True)), stack),
+        table((Column("Register"), Column("Name"), Column("Value", True)), registers),
     )
     title, display, lit = (
         escape(printable(text)) for text in (engine.program.title, engine.display, " ".join(engine.annunciators))
     )
     top = f'<p><b>{runner.machine.title}</b> {title}</p><p><span style="{_DISPLAY}">{display:14}</span> {lit}</p>'
-    return _fragment(top, [Section("", tables=tuple(table for table in tables if table.rows))])
+    return _fragment(top, [state])
 
 
 def _fragment(top: str, sections: list[Section]) -> str:

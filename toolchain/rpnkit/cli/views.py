@@ -7,7 +7,7 @@ from itertools import groupby
 from rpnkit.diagnostics import duration, plural
 from rpnkit.engine.base import MODULE_POSITIONS
 from rpnkit.engine.clock import SECOND
-from rpnkit.formats.text.lines import Usage, flags_used, registers_of_note, value_in_words
+from rpnkit.formats.text.lines import Usage, aligned, flags_used, registers_held, value_in_words
 from rpnkit.ops import Shape
 from rpnkit.run.places import Places
 from rpnkit.run.runner import Runner
@@ -107,14 +107,8 @@ def local_values(runner: Runner) -> Iterator[str]:
 
 
 def registers(runner: Runner) -> Iterator[str]:
-    engine, image = runner.engine, runner.engine.image()
-    rows = [
-        ("R" * _is_numbered(use.spelling) + use.spelling, _unless_local(use), value_in_words(value))
-        for use in registers_of_note(image, runner.machine, engine.stack_names)
-        if (value := engine.peek(use.spelling)) is not None
-    ]
-    yield from _table(rows)
-    for letter, (_, columns, elements, _) in image.matrices.items():
+    yield from _table((use.as_register, use, value) for use, value in registers_held(runner.engine))
+    for letter, (_, columns, elements, _) in runner.engine.image().matrices.items():
         for row, at in enumerate(range(0, len(elements), columns), 1):
             yield f"{letter} row {row}: {'  '.join(map(value_in_words, elements[at : at + columns]))}"
 
@@ -124,24 +118,16 @@ def flags(runner: Runner) -> Iterator[str]:
     image = runner.engine.image()
     raised = [number for number, on in image.modes.flags.items() if on]
     uses = flags_used(image.program, runner.machine, raised)
-    return _table([(f"flag {use.spelling}", use, "set" if int(use.spelling) in raised else "clear") for use in uses])
+    return _table((f"flag {use.spelling}", use, "set" if int(use.spelling) in raised else "clear") for use in uses)
 
 
 def _width(texts: Iterable[str], most: int = _WIDEST_COLUMN) -> int:
     return min(max(map(len, texts), default=0), most)
 
 
-def _unless_local(use: Usage) -> Usage:
-    """Locals share registers, so the name of any one of them could mislead."""
-    return use._replace(name="") if "." in use.name else use
-
-
-def _is_numbered(spelling: str) -> bool:
-    return spelling.lstrip(".").isdigit()
-
-
-def _table(rows: list[tuple[str, Usage, str]]) -> Iterator[str]:
-    cells = [(place, use.name, value, use.note and f"; {use.note}") for place, use, value in rows]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    for row in cells:
-        yield "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True) if width).rstrip()
+def _table(rows: Iterable[tuple[str, Usage, str]]) -> Iterator[str]:
+    """A name with a point is left out: locals share registers, so the name of any one of them could mislead."""
+    cells = [
+        (place, "" if "." in name else name, value, note and f"; {note}") for place, (_, name, note), value in rows
+    ]
+    return map(str.rstrip, aligned(cells, "  "))

@@ -2,12 +2,16 @@
 
 A loss that would change the program's results refuses the file. The display format, USER and SIZE get a note. Any
 other loss gets a warning.
+
+A file without modes leaves the flags and the angle mode as the user has them. So where the source declares a clear
+flag or DEG, that is lost too, although a cleared machine has it.
 """
 
 from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 
 from rpnkit.formats.format import ChangesResults, Writing
+from rpnkit.formats.text.lines import display_format
 from rpnkit.numeric.words import ZERO
 from rpnkit.ops import ALPHA, Kind, Use
 from rpnkit.program import Image, Modes, Operand
@@ -40,7 +44,7 @@ def tell_losses(writing: Writing, kept: Image | None = None, programs: Sequence[
     lost = [
         *((program, _Harm.CHANGES_RESULTS) for program in programs),
         *_registers(image, kept, machine, reads),
-        *_modes(image.modes, kept.modes, machine, reads),
+        *_modes(image, kept.modes, machine, reads),
         *_flags(image, kept.modes, machine, reads),
         *_others(image, kept, reads),
     ]
@@ -69,24 +73,24 @@ def _registers(image: Image, kept: Image, machine: Machine, reads: _Reads) -> It
         yield f"the value of register {name}", _harm(is_read)
 
 
-def _modes(meant: Modes, kept: Modes, machine: Machine, reads: _Reads) -> Iterator[tuple[str, _Harm]]:
+def _modes(image: Image, kept: Modes, machine: Machine, reads: _Reads) -> Iterator[tuple[str, _Harm]]:
+    meant = image.modes
     if meant.size not in (None, kept.size):
         yield f"SIZE {meant.size:03}", _Harm.COSMETIC
     if meant.notation not in (None, kept.notation) or meant.digits not in (None, kept.digits):
-        harm = _Harm.CHANGES_RESULTS if machine.has_integers else _Harm.COSMETIC
-        yield f"{meant.notation or 'DSP'} {'' if meant.digits is None else meant.digits}".strip(), harm
+        yield display_format(meant), _Harm.CHANGES_RESULTS if machine.has_integers else _Harm.COSMETIC
     if meant.word_size not in (None, kept.word_size):
         yield f"WSIZE {meant.word_size}", _Harm.CHANGES_RESULTS
     if meant.complement and meant.complement != kept.complement:
         yield meant.complement, _Harm.CHANGES_RESULTS
-    if meant.angle not in (None, kept.angle or "DEG"):
+    is_left = image.program.modes.angle and not kept.notation
+    if meant.angle not in (None, kept.angle or (None if is_left else "DEG")):
         yield f"{meant.angle} mode", _harm(Use.ANGLE in reads)
     for switch in sorted(meant.switches - kept.switches):
         yield f"{switch} mode", _Harm.COSMETIC if switch in _COSMETIC_SWITCHES else _Harm.CHANGES_RESULTS
 
 
 def _flags(image: Image, kept: Modes, machine: Machine, reads: _Reads) -> Iterator[tuple[str, _Harm]]:
-    """A file without modes leaves each flag as the user has it, which need not be as the source declares it."""
     for flag, is_set in sorted(image.modes.flags.items()):
         is_left = flag in image.program.modes.flags and not kept.notation
         if is_set != kept.flags.get(flag, None if is_left else flag in _SET_WHEN_CLEARED.get(machine.base, ())):

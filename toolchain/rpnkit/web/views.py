@@ -8,7 +8,7 @@ from typing import Any
 from rpnkit.diagnostics import duration
 from rpnkit.engine.base import Engine
 from rpnkit.engine.keypad import Keypad
-from rpnkit.formats.text.lines import flags_used, listed, registers_of_note, value_in_words
+from rpnkit.formats.text.lines import flags_used, listed, registers_held, value_in_words
 from rpnkit.machines import NAMES, engine_for, machine_named
 from rpnkit.web import advice
 from rpnkit.web.advice import View
@@ -104,9 +104,7 @@ def _lines(engine: Engine[Any]) -> Iterator[View]:
 def _registers(engine: Engine[Any]) -> Iterator[list[str]]:
     """The registers and flags that the program uses, and any others that hold something."""
     machine, image = engine.machine, engine.image()
-    for spelling, name, _ in registers_of_note(image, machine, engine.stack_names):
-        if (value := engine.peek(spelling)) is not None:
-            yield [spelling, name, value_in_words(value)]
+    yield from ([use.spelling, use.name, value] for use, value in registers_held(engine))
     for letter, matrix in image.matrices.items():
         for at, element in enumerate(matrix.elements):
             yield [letter, f"{at // matrix.columns + 1},{at % matrix.columns + 1}", value_in_words(element)]

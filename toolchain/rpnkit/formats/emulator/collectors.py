@@ -12,7 +12,7 @@ from construct import Bytes, ByteSwapped, FocusedSeq, Int64ul, Padding, Struct
 from rpnkit.diagnostics import Span
 from rpnkit.files import DAMAGED
 from rpnkit.formats import containers
-from rpnkit.formats.emulator.conversion import Container, ParsedDump, read_image, write_image
+from rpnkit.formats.emulator.conversion import read_image, with_extra, write_image
 from rpnkit.formats.format import Reading, Writing
 from rpnkit.machines import machine_named
 from rpnkit.machines.hp15c import dump as hp15c
@@ -65,13 +65,13 @@ def read(reading: Reading) -> Image:
     machine = machine_named(_LARGE if r2 < hp15c.bottom(machine_named(_USUAL)) else _USUAL)
     is_complex = r2 - hp15c.bottom(machine) in _COMPLEX_GAPS
     dump = dump._replace(g=scientific.display_format(Modes(), machine), status=is_complex << scientific.MODE_BIT)
-    image = read_image(ParsedDump(dump, [machine.name], lambda at: Span(file.name, offset=_offset(at))), reading)
+    image = read_image(reading, dump, [machine.name], lambda at: Span(file.name, offset=_offset(at)))
     settings = (is_complex, *fields.settings, *fields.closing_settings)
     if settings == _CLEARED:
         return image
     assumed = "FIX 4, and complex mode since there is room for an imaginary stack" if is_complex else "FIX 4"
     reading.report.note(f"the display format and flag 8 cannot be read from a backup: assuming {assumed}")
-    return image._replace(extras={**image.extras, _SETTINGS: settings})
+    return with_extra(image, _SETTINGS, settings)
 
 
 def _offset(location: Location) -> int:
@@ -95,9 +95,5 @@ def _build(dump: Dump, machine: Machine, extras: Mapping[str, Any]) -> bytes:
     return containers.build(_BACKUP, fields)
 
 
-def _model(machine: Machine) -> Machine:
-    return machine_named(_LARGE if machine.name == _LARGE else _USUAL)
-
-
 def write(writing: Writing) -> bytes:
-    return write_image(writing, Container("15ce", read, _build, _model, _adapt))
+    return write_image(writing, "15ce", _build, lambda model: _LARGE if model.name == _LARGE else _USUAL, _adapt)

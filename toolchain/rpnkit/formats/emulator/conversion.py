@@ -1,7 +1,7 @@
 """Turns any emulator's memory into an image, and back: finds the machine, applies its layout, and reports losses."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from rpnkit.diagnostics import Report, Span, failure
 from rpnkit.files import DAMAGED, File
@@ -9,7 +9,7 @@ from rpnkit.formats.emulator import FORMATS
 from rpnkit.formats.emulator.fitting import fit
 from rpnkit.formats.format import Reading, Writing
 from rpnkit.formats.losses import VARIANT, tell_losses
-from rpnkit.formats.text.lines import value_in_words
+from rpnkit.formats.text.lines import assignments
 from rpnkit.machines import NAMES, machine_named
 from rpnkit.numeric.words import ZERO, pack
 from rpnkit.program import Image, as_image
@@ -20,87 +20,87 @@ from rpnkit.target.machine import Machine
 
 # The name in `Image.extras` of a whole dump, kept for its pending returns, stack lift and scratch registers.
 PROCESSOR_STATE = "processor state"
-LARGE_15C = "hp15ce-192"
-_MOST_BELOW_R2 = 28  # registers: the imaginary stack, and the workspace of INTEG
 
-
-class ParsedDump(NamedTuple):
-    dump: Dump
-    machines: Sequence[str]  # those that the container leaves possible
-    place: Callable[[Location], Span]
-    emulator: str = ""  # the container's name, if that emulator can be built as an HP-15C with 192 registers
-
-
-class Container(NamedTuple):
-    name: str
-    read: Callable[[Reading], Image]
-    build: Callable[[Dump, Machine, Mapping[str, Any]], bytes]  # the last is `Image.extras`
-    model: Callable[[Machine], Machine]  # the version of a machine that this kind of file is for
-    adapt: Callable[[Image], Image] = lambda image: image  # takes out what it would be unsafe to write
+Build = Callable[[Dump, Machine, Mapping[str, Any]], bytes]  # the last is `Image.extras`
 
 
 def machines_with(format_name: str) -> list[str]:
     return [name for name in NAMES if format_name in machine_named(name).formats]
 
 
-def standard_model(machine: Machine) -> Machine:
-    return machine_named(machine.base)
+def with_extra(image: Image, name: str, value: object) -> Image:
+    return image._replace(extras={**image.extras, name: value})
 
 
-def read_image(parsed: ParsedDump, reading: Reading) -> Image:
-    dump, machine = parsed.dump, _identify(parsed, reading)
-    layout, variant = layout_of(machine), {}
-    if parsed.emulator and machine.name == "hp15c" and _has_192_registers(dump):
-        machine, variant = machine_named(LARGE_15C), {VARIANT: (parsed.emulator, LARGE_15C)}
+def without_processor_state(image: Image) -> Image:
+    return image._replace(extras={name: value for name, value in image.extras.items() if name != PROCESSOR_STATE})
+
+
+def read_image(
+    reading: Reading, dump: Dump, machines: Sequence[str], place: Callable[[Location], Span], emulator: str = ""
+) -> Image:
+    """`machines` are those that the file leaves possible. `emulator` names one that can be built with more memory."""
+    machine = machine_named(_identify(reading, dump, machines))
+    layout = layout_of(machine)
+    version = emulator and layout.version(dump)
+    machine = machine_named(version or machine.name)
     try:
         image = layout.load(dump, machine)
     except BadDump as bad:
         at = bad.location
         name, found = at if isinstance(at, str) else f"{at:02X}", bytes([dump.g]) if at == "G" else dump.word(at)
         message = f"expected {bad.expected} in register {name} of the {machine.title}, but found {found.hex().upper()}"
-        raise failure(message, parsed.place(at), DAMAGED) from None
+        raise failure(message, place(at), DAMAGED) from None
     if layout.resumes and layout.store(image, machine) != dump:
-        image = image._replace(extras={**image.extras, PROCESSOR_STATE: (machine.name, *dump)})
-    return image._replace(extras={**image.extras, **variant})
+        image = with_extra(image, PROCESSOR_STATE, (machine.name, dump))
+    return with_extra(image, VARIANT, (emulator, version)) if version else image
 
 
-def _has_192_registers(dump: Dump) -> bool:
-    from rpnkit.machines.hp15c import dump as hp15c
-
-    return hp15c.address_of_r2(dump) - hp15c.bottom(machine_named(LARGE_15C)) in range(_MOST_BELOW_R2 + 1)
-
-
-def _identify(parsed: ParsedDump, reading: Reading) -> Machine:
-    if len(parsed.machines) == 1:
-        return machine_named(parsed.machines[0])
-    marked = [name for name in parsed.machines if layout_of(machine_named(name)).holds(parsed.dump)]
-    candidates = marked or parsed.machines
+def _identify(reading: Reading, dump: Dump, machines: Sequence[str]) -> str:
+    if len(machines) == 1:
+        return machines[0]
+    marked = [name for name in machines if layout_of(machine_named(name)).holds(dump)]
+    candidates = marked or machines
     if reading.machine and reading.machine.base in candidates:
-        return standard_model(reading.machine)
+        return reading.machine.base
     if len(marked) == 1:
-        return machine_named(marked[0])
+        return marked[0]
     fix = "name the machine with -m: " + ", ".join(candidates)
     if marked:
         raise failure("this file fits more than one machine", Span(reading.file.name), fix)
     raise reading.file.damaged(0, "expected the mark that a calculator leaves in valid memory, but found none", fix)
 
 
-def write_image(writing: Writing, container: Container) -> bytes:
+def write_image(
+    writing: Writing,
+    name: str,
+    build: Build,
+    model: Callable[[Machine], str] = lambda machine: machine.base,
+    adapt: Callable[[Image], Image] = lambda image: image,
+) -> bytes:
+    """A file of the format `name`, for the version of the machine that `model` names.
+
+    `adapt` takes out of an image what it would be unsafe to write.
+    """
     image, machine, report = writing.image, writing.machine, writing.report
     base = _read_base(writing.into, machine, report) if writing.into else None
     if base:
         machine = machine_named(base.program.machine)
         image = _merge(writing, base, machine)
-    is_large = image.extras.get(VARIANT) == (container.name, LARGE_15C)
-    machine = machine_named(LARGE_15C) if is_large else container.model(machine)
-    meant = _without_stale_state(image)
-    image = fit(container.adapt(meant), machine, report, base)
-    data = container.build(_dump(image, machine), machine, image.extras)
+    match image.extras.get(VARIANT):
+        case (emulator, version) if emulator == name:
+            machine = machine_named(version)
+        case _:
+            machine = machine_named(model(machine))
+    meant = without_processor_state(image) if _has_changed(image) else image
+    image = fit(adapt(meant), machine, report, base)
+    read_from, dump = image.extras.get(PROCESSOR_STATE, ("", None))
+    data = build(dump if read_from == machine.name else layout_of(machine).store(image, machine), machine, image.extras)
 
-    kept = container.read(Reading(File(writing.name, data), machine, Report()))
-    taken = meant.registers.keys() - image.registers.keys()
-    meant = meant._replace(registers={at: value for at, value in meant.registers.items() if at not in taken})
-    why = f"{container.name} files for the {machine.title} cannot hold them"
+    written = next(candidate for candidate in FORMATS if candidate.name == name)
+    kept = written.read(Reading(File(writing.name, data), machine, Report()))
+    meant = meant._replace(registers=image.registers)  # `fit` has told of those that it took away
+    why = f"{name} files for the {machine.title} cannot hold them"
     tell_losses(writing._replace(image=meant), _held(meant, kept, machine), why=why)
     return data
 
@@ -141,34 +141,21 @@ def _merge(writing: Writing, base: Image, machine: Machine) -> Image:
     tell_losses(writing, as_image(program), why="--into takes only the program from another image")
     clashes = {at: held for at, held in base.registers.items() if held and program.registers.get(at, held) != held}
     if clashes:
-        values = ", ".join(f"{machine.spell_register(at)} = {value_in_words(held)}" for at, held in clashes.items())
+        values = assignments(clashes, machine)
         if not writing.lines_only:
             fix = "choose other registers with .register NAME at N, or store 0 in these; --lines-only keeps the image's"
             raise failure(f"the source's starting values would overwrite what the image holds: {values}", fix=fix)
         writing.report.warning(f"the image keeps its own values in place of the source's: {values}")
-    image = layout_of(machine).insert(base, program, machine, writing.report)
-    return image._replace(
-        registers={**image.registers, **program.registers, **clashes},
-        modes=program.modes.over(image.modes),
-        extras={name: value for name, value in image.extras.items() if name != PROCESSOR_STATE},
-    )
+    image = without_processor_state(layout_of(machine).insert(base, program, machine, writing.report))
+    registers = {**image.registers, **program.registers, **clashes}
+    return image._replace(registers=registers, modes=program.modes.over(image.modes))
 
 
-def _without_stale_state(image: Image) -> Image:
-    """The dump that an image was read from is of use only while the image has not changed."""
+def _has_changed(image: Image) -> bool:
+    """Whether it differs from the dump that it was read from, which is then of no more use."""
     if PROCESSOR_STATE not in image.extras:
-        return image
-    name, *fields = image.extras[PROCESSOR_STATE]
-    machine, extras = machine_named(name), {key: value for key, value in image.extras.items() if key != PROCESSOR_STATE}
-    read = layout_of(machine).load(Dump(*fields), machine)
-    now = image._replace(program=read.program, extras={key: extras.get(key) for key in read.extras})
-    return (
-        image
-        if now == read and image.program.instructions == read.program.instructions
-        else image._replace(extras=extras)
-    )
-
-
-def _dump(image: Image, machine: Machine) -> Dump:
-    name, *fields = image.extras.get(PROCESSOR_STATE, ("",))
-    return Dump(*fields) if name == machine.name else layout_of(machine).store(image, machine)
+        return False
+    name, dump = image.extras[PROCESSOR_STATE]
+    read = layout_of(machine_named(name)).load(dump, machine_named(name))
+    now = image._replace(program=read.program, extras={key: image.extras.get(key) for key in read.extras})
+    return now != read or image.program.instructions != read.program.instructions

@@ -3,24 +3,26 @@
 from collections.abc import Mapping
 
 from rpnkit.diagnostics import Report, failure, plural
-from rpnkit.formats.text.lines import value_in_words
+from rpnkit.formats.text.lines import assignments, registers_reached
 from rpnkit.machines import VERSIONS, machine_named
-from rpnkit.numeric.words import Value
-from rpnkit.ops import Kind, Use
-from rpnkit.program import Address, Image, Program, registers_spanned
+from rpnkit.numeric.words import ZERO, Value
+from rpnkit.program import Address, Image, registers_spanned
 from rpnkit.target.dump.layout import layout_of
 from rpnkit.target.machine import Machine
 
 
 def fit(image: Image, machine: Machine, report: Report, base: Image | None = None) -> Image:
     """The image with its size settled. The registers of a `base` that it was put into give way to the program."""
-    _check_length(image, machine)
+    length, memory = machine.bytes_in(image.program.instructions), machine.memory
+    if length > memory.capacity:
+        message = f"the program takes {plural(length, memory.unit)}, but the {machine.title} holds {memory.capacity:,}"
+        raise failure(message, fix=_larger(machine))
     layout, declared = layout_of(machine), image.program
     room = layout.room(image, machine)
     if room < layout.fewest:
         message = f"this takes {plural(layout.fewest - room, 'register')} more than the {machine.title} has"
         raise failure(message, fix="make room in the calculator's memory first" if base else _larger(machine))
-    movable = machine.memory.most_registers is not None
+    movable = memory.most_registers is not None
     size = _size(image, machine, room, report, base) if movable else room
     if size < (needed := _extent(declared.registers if base else image.registers)):
         message = f"register {machine.spell_register(needed - 1)} has a value, but memory has room for only {size}"
@@ -29,13 +31,6 @@ def fit(image: Image, machine: Machine, report: Report, base: Image | None = Non
         _name_registers_taken(base, size, machine, report)
     registers = {at: value for at, value in image.registers.items() if isinstance(at, str) or at < size}
     return image._replace(registers=registers, modes=image.modes._replace(size=size if movable else None))
-
-
-def _check_length(image: Image, machine: Machine) -> None:
-    length, memory = machine.bytes_in(image.program.instructions), machine.memory
-    if length > memory.capacity:
-        message = f"the program takes {plural(length, memory.unit)}, but the {machine.title} holds {memory.capacity:,}"
-        raise failure(message, fix=_larger(machine))
 
 
 def _larger(machine: Machine) -> str:
@@ -56,7 +51,8 @@ def _size(image: Image, machine: Machine, room: int, report: Report, base: Image
         if usual > room:
             report.warning(f"there is room for {room} of the {usual} registers, so the rest are dropped")
         return max(min(usual, room), layout.fewest)
-    used, workspace = _registers_used(image.program, machine), layout.workspace(image)
+    used = max(registers_reached(image.program.instructions, machine), registers_spanned(image.program.registers))
+    workspace = layout.workspace(image)
     roomy = min(machine.memory.registers if usual is None else usual, room - workspace)
     size = min(room, max(roomy, used, _extent(image.registers), layout.fewest))
     # In an owner's image or a smaller model, the program would stop with an error that its source does not meet.
@@ -73,23 +69,13 @@ def _extent(registers: Mapping[Address, Value]) -> int:
     return registers_spanned(address for address, value in registers.items() if value)
 
 
-def _registers_used(program: Program, machine: Machine) -> int:
-    operands = (instruction.operand for instruction in program.instructions if instruction.operand)
-    used: list[object] = [value for kind, value, indirect in operands if indirect or kind is Kind.REGISTER]
-    if machine.behaviour and any(instruction.op.uses.includes(Use.SUMS) for instruction in program.instructions):
-        used += machine.behaviour.sums
-    return registers_spanned([*used, *program.registers])
-
-
 def _name_registers_taken(base: Image, size: int, machine: Machine, report: Report) -> None:
     had = layout_of(machine).room(base, machine) if base.modes.size is None else base.modes.size
     if size >= had:
         return
     first, last = machine.spell_register(size), machine.spell_register(had - 1)
     taken = f"register {first}" if first == last else f"registers {first} to {last}"
-    held = {at: value for at in range(size, had) if (value := base.registers.get(at))}
-    if held:
-        values = ", ".join(f"{machine.spell_register(at)} = {value_in_words(value)}" for at, value in held.items())
+    if values := assignments({at: base.registers.get(at, ZERO) for at in range(size, had)}, machine):
         fix = "store 0 there, or move the values to lower registers, and save the image again"
         raise failure(f"the new program takes away {taken}, where the image holds {values}", fix=fix)
     report.warning(f"the new program takes away {taken}, which held zero")

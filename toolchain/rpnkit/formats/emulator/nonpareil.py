@@ -9,13 +9,10 @@ from rpnkit.diagnostics import Error, Span, failure
 from rpnkit.files import CUT_SHORT, DAMAGED, LARGEST_FILE, File, base_name
 from rpnkit.formats import gzipped
 from rpnkit.formats.emulator.conversion import (
-    LARGE_15C,
-    PROCESSOR_STATE,
-    Container,
-    ParsedDump,
     machines_with,
     read_image,
-    standard_model,
+    with_extra,
+    without_processor_state,
     write_image,
 )
 from rpnkit.formats.emulator.places import span_at
@@ -34,7 +31,7 @@ _HARDWARE = "modules plugged into Nonpareil"
 
 _MACHINES = {name: layout_of(machine_named(name)) for name in machines_with("nonpareil")}
 _SMALL_41, _MEMORY_MODULES = "41c", range(0x100, 0x200)
-_LARGE_15C_RAM = range(0x40, 0x100)
+_FURTHER_RAM = {"hp15ce-192": range(0x40, 0x100)}
 _CPU, _OLDER_CPU = "Nut", "ACT"  # a file without the older one's state starts the firmware afresh
 _BUILT_IN = {_CPU, _OLDER_CPU, *(layout.lcd for layout in _MACHINES.values())}
 _SWITCHED_OFF = {"pc": "0000", "carry": "1", "awake": "0"}
@@ -117,38 +114,31 @@ def read(reading: Reading) -> Image:
     state = _Reader(gzipped.unpacked(reading.file, LARGEST_FILE))
     values, named = state.values, canonical_name(state.model.removesuffix("-192"))
     if state.model and named not in _MACHINES:
-        message = (
-            f"expected a state for {listed(list(_MACHINES), 'or')}, but this is for the model '{state.model[:20]}'"
-        )
-        raise reading.file.damaged(0, message)
+        known = listed(list(_MACHINES), "or")
+        raise reading.file.damaged(0, f"expected a state for {known}, but this is for the model '{state.model[:20]}'")
     g, status = values.pop("G", 0), values.pop("S", 0)
     dump = dump_of({location: value.to_bytes(WORD_BYTES) for location, value in values.items()}, g, status)
     machines = [named] if named else list(_MACHINES)
-    image = read_image(
-        ParsedDump(dump, machines, lambda at: state.span(state.offsets.get(at, 0)), "nonpareil"), reading
-    )
+    image = read_image(reading, dump, machines, lambda at: state.span(state.offsets.get(at, 0)), "nonpareil")
     if _OLDER_CPU in state.chips:
         reading.report.warning("only what survives switching the calculator off is read", Span(reading.file.name))
     addresses = {at for at in values if isinstance(at, int)}
     if state.model.lower() == _SMALL_41:
         image = _with_less_memory(image, addresses)
     further = sorted(addresses - _addresses(machine_named(image.program.machine)))
-    if not (state.hardware or further):
-        return image
-    return image._replace(extras={**image.extras, _HARDWARE: (tuple(state.hardware), tuple(further))})
+    return with_extra(image, _HARDWARE, (state.hardware, further)) if state.hardware or further else image
 
 
 def _addresses(machine: Machine) -> set[int]:
     """Nonpareil exits at an address that its model lacks, and leaves alone one that the file lacks."""
-    return {*_MACHINES[machine.base].ram, *(_LARGE_15C_RAM if machine.name == LARGE_15C else ())}
+    return {*_MACHINES[machine.base].ram, *_FURTHER_RAM.get(machine.name, ())}
 
 
 def _with_less_memory(image: Image, addresses: set[int]) -> Image:
     """An HP-41C's data registers end where its memory does, below an HP-41CV's."""
     lacking = len(set(_MEMORY_MODULES) - addresses)
-    extras = {name: value for name, value in image.extras.items() if name != PROCESSOR_STATE}
     modes = image.modes._replace(size=max((image.modes.size or 0) - lacking, 0))
-    return image._replace(modes=modes, extras={**extras, VARIANT: _SMALL_41})
+    return with_extra(without_processor_state(image._replace(modes=modes)), VARIANT, _SMALL_41)
 
 
 def _chip(name: str, registers: Mapping[str, str]) -> Iterable[str]:
@@ -173,7 +163,7 @@ def _build(dump: Dump, machine: Machine, extras: Mapping[str, Any]) -> bytes:
         '<?xml version="1.0"?>',
         '<state version="1.0">',  # Nonpareil exits unless an `ncd` here is the path on that very computer
         *hardware,
-        *(chips if _MACHINES[machine.base].resumes else ()),
+        *(chips if layout.resumes else ()),
         '<memory as="ram">',
         *(f'<loc addr="{address:03x}" data="{dump.word(address).hex()}"/>' for address in addresses),
         "</memory>",
@@ -183,4 +173,4 @@ def _build(dump: Dump, machine: Machine, extras: Mapping[str, Any]) -> bytes:
 
 
 def write(writing: Writing) -> bytes:
-    return write_image(writing, Container("nonpareil", read, _build, standard_model))
+    return write_image(writing, "nonpareil", _build)

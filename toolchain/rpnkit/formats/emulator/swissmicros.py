@@ -6,10 +6,11 @@ from typing import Any
 
 from rpnkit.diagnostics import Error, Span, failure
 from rpnkit.files import CUT_SHORT, DAMAGED, File, extension_of
-from rpnkit.formats.emulator.conversion import Container, ParsedDump, read_image, standard_model, write_image
+from rpnkit.formats.emulator.conversion import read_image, with_extra, write_image
 from rpnkit.formats.emulator.places import span_at
 from rpnkit.formats.format import Reading, Writing
 from rpnkit.formats.losses import VARIANT
+from rpnkit.formats.text.lines import as_text
 from rpnkit.program import Image
 from rpnkit.target.dump import STATUS_BITS, Dump, Location, dump_of
 from rpnkit.target.machine import Machine
@@ -93,9 +94,10 @@ def read(reading: Reading) -> Image:
     if status is None and model == "DM12":
         reading.report.warning("this dump has no 'S:' line, so it reads as BEGIN mode")
     dump = dump_of(words, g, status or 0)
-    parsed = ParsedDump(dump, [_MODELS[model]], lambda at: span_at(reading.file, fields.text, offsets.get(at, 0)))
-    image = read_image(parsed, reading)
-    return image._replace(extras={**image.extras, VARIANT: _WITHOUT_STATUS}) if status is None else image
+    image = read_image(
+        reading, dump, [_MODELS[model]], lambda at: span_at(reading.file, fields.text, offsets.get(at, 0))
+    )
+    return with_extra(image, VARIANT, _WITHOUT_STATUS) if status is None else image
 
 
 def _build(dump: Dump, machine: Machine, extras: Mapping[str, Any]) -> bytes:
@@ -110,11 +112,7 @@ def _build(dump: Dump, machine: Machine, extras: Mapping[str, Any]) -> bytes:
         *[f"S: {dump.status:0{STATUS_BITS}b}"] * (extras.get(VARIANT) != _WITHOUT_STATUS),
         f"{named('MN')}  G: {dump.g:02x}",
     ]
-    return "".join(f"{line}\n" for line in lines).encode()  # the console refuses CR LF
-
-
-def _model(machine: Machine) -> Machine:
-    return machine if machine.name in _HEADINGS else standard_model(machine)
+    return as_text(lines)  # the console refuses CR LF
 
 
 def write(writing: Writing) -> bytes:
@@ -123,4 +121,6 @@ def write(writing: Writing) -> bytes:
     if named and not own.endswith(named[1]):
         message = f"this name is for a DM{named[1]}'s dump, but the program is for the {writing.machine.title}"
         raise failure(message, Span(writing.name), f"end it in .{own.lower()}, or move the program with --port")
-    return write_image(writing, Container("swissmicros", read, _build, _model))
+    return write_image(
+        writing, "swissmicros", _build, lambda model: model.name if model.name in _HEADINGS else model.base
+    )

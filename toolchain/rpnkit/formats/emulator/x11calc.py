@@ -4,21 +4,14 @@ A Voyager's file has the processor and then 256 registers. The older machines' f
 """
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from construct import Byte, Bytes, ExprAdapter, Padding, Struct
 
 from rpnkit.diagnostics import Span, failure
 from rpnkit.files import CUT_SHORT, DAMAGED
-from rpnkit.formats.emulator.conversion import (
-    Container,
-    ParsedDump,
-    machines_with,
-    read_image,
-    standard_model,
-    write_image,
-)
+from rpnkit.formats.emulator.conversion import machines_with, read_image, write_image
 from rpnkit.formats.emulator.places import span_at
 from rpnkit.formats.format import Reading, Writing
 from rpnkit.machines import machine_named
@@ -33,10 +26,9 @@ _WORD = ExprAdapter(
     lambda values, _: bytes.fromhex(values.hex()[1::2]),
     lambda word, _: bytes(int(digit, 16) for digit in word.hex()),
 )
-_VOYAGERS = tuple(name for name in machines_with("x11-calc") if layout_of(machine_named(name)).resumes)
-_REGISTERS = {
-    name: len(layout_of(machine_named(name)).ram) for name in machines_with("x11-calc") if name not in _VOYAGERS
-}
+_LAYOUTS = {name: layout_of(machine_named(name)) for name in machines_with("x11-calc")}
+_VOYAGERS = tuple(name for name, layout in _LAYOUTS.items() if layout.resumes)
+_REGISTERS = {name: len(layout.ram) for name, layout in _LAYOUTS.items() if not layout.resumes}
 
 _VOYAGER_RAM = 256
 _VOYAGER = Struct(
@@ -72,8 +64,15 @@ def read(reading: Reading) -> Image:
         if len(rest) > 2:
             raise failure(f"expected a value from '00,' to '0f,', but found '{rest[:3]}'", span, DAMAGED)
         raise failure(f"expected {wanted:,} values, but the file ends after {len(values):,}", span, CUT_SHORT)
-    parse = _parse_voyager if machines == _VOYAGERS else _parse_ram
-    return read_image(parse(bytes(values[:wanted]), machines, lambda n: span_at(file, text, starts[n])), reading)
+    if machines == _VOYAGERS:
+        dump, ram_at = _voyager_dump(values), sum(_PROCESSOR_LINES)
+    else:
+        dump, ram_at = dump_of(dict(enumerate(_WORD[wanted // _DIGITS].parse(values)))), 0
+
+    def place(at: Location) -> Span:
+        return span_at(file, text, starts[ram_at + _DIGITS * at if isinstance(at, int) else ram_at - 2])
+
+    return read_image(reading, dump, machines, place, "x11-calc")
 
 
 def _candidates(text: str, count: int, damaged: bool, asked: Machine | None) -> tuple[str, ...]:
@@ -86,19 +85,11 @@ def _candidates(text: str, count: int, damaged: bool, asked: Machine | None) -> 
     return tuple(name for name in _REGISTERS if _REGISTERS[name] == size)
 
 
-def _parse_ram(values: bytes, machines: tuple[str, ...], place: Callable[[int], Span]) -> ParsedDump:
-    words = _WORD[len(values) // _DIGITS].parse(values)
-    return ParsedDump(dump_of(dict(enumerate(words))), machines, lambda address: place(_DIGITS * int(address)))
-
-
-def _parse_voyager(values: bytes, machines: tuple[str, ...], place: Callable[[int], Span]) -> ParsedDump:
-    fields, ram_at = _VOYAGER.parse(values), sum(_PROCESSOR_LINES)
+def _voyager_dump(values: bytearray) -> Dump:
+    fields = _VOYAGER.parse(values)
     words: dict[Location, bytes] = {**dict(enumerate(fields.ram)), **{letter: fields[letter] for letter in PROCESSOR}}
     status = sum(bool(bit) << number for number, bit in enumerate(fields.status[:STATUS_BITS]))
-    dump = dump_of(words, fields.g_high << 4 | fields.g_low, status)
-    return ParsedDump(
-        dump, machines, lambda at: place(ram_at + _DIGITS * at if isinstance(at, int) else ram_at - 2), "x11-calc"
-    )
+    return dump_of(words, fields.g_high << 4 | fields.g_low, status)
 
 
 def _build(dump: Dump, machine: Machine, extras: Mapping[str, Any]) -> bytes:
@@ -116,4 +107,4 @@ def _build(dump: Dump, machine: Machine, extras: Mapping[str, Any]) -> bytes:
 
 
 def write(writing: Writing) -> bytes:
-    return write_image(writing, Container("x11-calc", read, _build, standard_model))
+    return write_image(writing, "x11-calc", _build)

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 
 from rpnkit.formats.format import Writing
 from rpnkit.formats.text import listing
-from rpnkit.formats.text.lines import as_text
-from rpnkit.formats.text.page import Section, Table, page_of
+from rpnkit.formats.text.lines import aligned, as_text
+from rpnkit.formats.text.page import Section, page_of
 
 
 def write(writing: Writing) -> bytes:
@@ -28,13 +28,7 @@ def _section(section: Section) -> Iterator[str]:
         yield from map(_text, paragraph)
     for table in section.tables:
         yield from [f"[i]{_text(table.caption)}[/i]"] * bool(table.caption)
-        yield from _code(_table(table))
-
-
-def _table(table: Table) -> Iterator[str]:
-    rows = [tuple(column.heading for column in table.columns), *table.rows]
-    widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
-    return ("   ".join(map(str.ljust, row, widths)) for row in rows)
+        yield from _code(aligned([[column.heading for column in table.columns], *table.rows], "   "))
 
 
 def _code(lines: Iterable[str]) -> list[str]:

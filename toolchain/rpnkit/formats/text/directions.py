@@ -5,9 +5,9 @@ from contextlib import suppress
 
 from rpnkit.diagnostics import Error, Span
 from rpnkit.engine.key_names import KeyNames
-from rpnkit.formats.text.lines import modes_in_words
-from rpnkit.ops import OPS, Kind, Shape, Use
-from rpnkit.program import Example, Image, Instruction, Operand, Program, registers_spanned
+from rpnkit.formats.text.lines import modes_in_words, registers_reached
+from rpnkit.ops import OPS, Shape, Use
+from rpnkit.program import Example, Image, Instruction, Program, registers_spanned
 from rpnkit.target.keys import NumberBoundaries, has_exponent, keys_of_call, keystrokes, parameters_of, split_keys
 from rpnkit.target.machine import Machine
 
@@ -21,7 +21,8 @@ def instructions(image: Image, names: KeyNames) -> Iterator[str]:
     if machine.memory.most_registers and (partition := names.partition(_registers_needed(image, machine))):
         yield "To set {}, press {}".format(*partition)
     yield f"Key in the listing and leave program mode. To go to its start, press {names.to_the_top(program)}"
-    if missing := _lines_without_keys(program, names):
+    numbered = machine.numbered(program.instructions)
+    if missing := [machine.spell_line(number) for number, line in numbered if not names.in_program(line)]:
         yield f"No keys enter these lines directly, so load them from a file or synthesise them: {', '.join(missing)}."
     if modes := modes_in_words(image.modes):
         yield f"Set the calculator to {', '.join(modes)}."
@@ -31,7 +32,7 @@ def instructions(image: Image, names: KeyNames) -> Iterator[str]:
     if any(image.registers.values()):
         yield "Store the initial values that the table of registers gives."
     yield from _calls(program, names)
-    if start := _first_keys(image, names):
+    if start := program.examples and ", then ".join(_first_keys(program.examples[0], image, names)):
         yield f"To start as the example does, press {start}"
 
 
@@ -79,15 +80,12 @@ def _calls(program: Program, names: KeyNames) -> Iterator[str]:
             yield f"For {name.name}({', '.join(parameters)}), press {' '.join(keys)}"
 
 
-def _first_keys(image: Image, names: KeyNames) -> str:
-    """The keys of the first example, up to its first display."""
-    rows = []
-    for example in image.program.examples[:1]:
-        for exchange, keys in zip(example.exchanges, example_keys(example, image, names), strict=True):
-            rows.append(keys)
-            if exchange.display is not None:
-                break
-    return ", then ".join(rows)
+def _first_keys(example: Example, image: Image, names: KeyNames) -> Iterator[str]:
+    """The keys of an example, up to its first display."""
+    for exchange, keys in zip(example.exchanges, example_keys(example, image, names), strict=True):
+        yield keys
+        if exchange.display is not None:
+            return
 
 
 def _registers_needed(image: Image, machine: Machine) -> int:
@@ -96,27 +94,14 @@ def _registers_needed(image: Image, machine: Machine) -> int:
     if image.modes.size is not None:
         return image.modes.size
     usual = machine.memory.registers_beside(machine.bytes_in(program.instructions))
-    keyed = list(_example_keystrokes(program, machine))
+    rows = (exchange.keys for example in program.examples for exchange in example.exchanges)
+    keyed = [key for row in rows for _, keys in _items(row, program, machine) for key in keys]
     if sizes := [int(key.operand.value) for key in keyed if key.op.name == "SIZE" and key.operand]:
         return sizes[0]
-    used = {each for line in (*program.instructions, *keyed) for each in machine.reads(line) | machine.writes(line)}
-    used |= {Operand(Kind.REGISTER, address) for address in image.registers}
-    numbers = [each.value for each in used if isinstance(each, Operand) and each.kind is Kind.REGISTER]
-    needed = registers_spanned(numbers)
-    return needed if machine.command("SIZE 000") and Use.ANY_REGISTER not in used else max(needed, usual)
-
-
-def _example_keystrokes(program: Program, machine: Machine) -> Iterator[Instruction]:
-    for example in program.examples:
-        for exchange in example.exchanges:
-            for _, keys in _items(exchange.keys, program, machine):
-                yield from keys
-
-
-def _lines_without_keys(program: Program, names: KeyNames) -> list[str]:
-    machine = names.machine
-    numbered = machine.numbered(program.instructions)
-    return [machine.spell_line(number) for number, line in numbered if not names.in_program(line)]
+    lines = [*program.instructions, *keyed]
+    needed = max(registers_reached(lines, machine), registers_spanned(image.registers))
+    is_known = not any(Use.ANY_REGISTER in machine.reads(line) | machine.writes(line) for line in lines)
+    return needed if machine.command("SIZE 000") and is_known else max(needed, usual)
 
 
 def _keys_for_mode(mode: str, names: KeyNames) -> str:

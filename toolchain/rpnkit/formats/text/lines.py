@@ -1,15 +1,18 @@
 """A program as the text formats present it: numbered lines, and the labels and registers in use."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rpnkit.diagnostics import plural, printable
 from rpnkit.numeric.integers import Integer
 from rpnkit.numeric.words import Value
 from rpnkit.ops import Kind
-from rpnkit.program import Address, Image, Instruction, Modes, Name, Operand, Program, labels_in
+from rpnkit.program import Address, Instruction, Modes, Name, Operand, Program, labels_in, registers_spanned
 from rpnkit.target.machine import Machine
+
+if TYPE_CHECKING:
+    from rpnkit.engine.base import Engine
 
 
 class ListingLine(NamedTuple):
@@ -27,6 +30,11 @@ class Usage(NamedTuple):
     spelling: str
     name: str
     note: str
+
+    @property
+    def as_register(self) -> str:
+        """A number with an R before it. A name such as I or S3 stands as it is."""
+        return "R" * self.spelling.lstrip(".").isdigit() + self.spelling
 
 
 def listed(program: Program, machine: Machine) -> Iterator[ListingLine]:
@@ -48,11 +56,19 @@ def flags_used(program: Program, machine: Machine, also: Iterable[int] = ()) -> 
     return _in_use(Kind.FLAG, program, machine, also)
 
 
-def registers_of_note(image: Image, machine: Machine, stack: Collection[str]) -> list[Usage]:
-    """Those that the program uses or that hold something, but for the stack and the matrices."""
+def registers_reached(instructions: Iterable[Instruction], machine: Machine) -> int:
+    """How many numbered registers it takes to have all that the lines name or imply."""
+    used = (each for line in instructions for each in machine.reads(line) | machine.writes(line))
+    return registers_spanned(each.value for each in used if isinstance(each, Operand) and each.kind is Kind.REGISTER)
+
+
+def registers_held(engine: "Engine[Any]") -> Iterator[tuple[Usage, str]]:
+    """Those that the program uses or that hold something, with their values. The stack and matrices are left out."""
+    image, stack = engine.image(), engine.stack_names
     held = [address for address, value in image.registers.items() if value and address not in stack]
-    uses = registers_used(image.program, machine, held)
-    return [use for use in uses if use.spelling not in (*stack, *image.matrices)]
+    for use in registers_used(image.program, engine.machine, held):
+        if use.spelling not in (*stack, *image.matrices) and (value := engine.peek(use.spelling)) is not None:
+            yield use, value_in_words(value)
 
 
 def extent(program: Program, machine: Machine) -> str:
@@ -60,6 +76,11 @@ def extent(program: Program, machine: Machine) -> str:
     lines = sum(1 for _ in listed(program, machine))
     size = machine.bytes_in(program.instructions)
     return f"{plural(lines, machine.memory.line_noun)}, {plural(size, 'byte')}"
+
+
+def display_format(modes: Modes) -> str:
+    """Such as "FIX 2", or "DSP 2" if only the digits are given. Empty if nothing is."""
+    return (modes.notation or "") if modes.digits is None else f"{modes.notation or 'DSP'} {modes.digits}"
 
 
 def modes_in_words(modes: Modes) -> list[str]:
@@ -80,6 +101,31 @@ def value_in_words(value: Value | str) -> str:
     plain = abs(value.adjusted()) < 10 or not value
     digits, mark, exponent = format(value, "f" if plain else "E").partition("E")
     return (digits.rstrip("0").rstrip(".") if "." in digits else digits) + mark + exponent.lstrip("+")
+
+
+def values_in_words(registers: Mapping[Address, Value], machine: Machine) -> dict[str, str]:
+    """The registers that hold something, by their spelling."""
+    return {machine.spell_register(at): value_in_words(value) for at, value in registers.items() if value}
+
+
+def assignments(registers: Mapping[Address, Value], machine: Machine) -> str:
+    """Such as "0 = 5, I = 1.5"."""
+    return ", ".join(map(" = ".join, values_in_words(registers, machine).items()))
+
+
+def printable_lines(texts: Iterable[str]) -> list[str]:
+    """The texts cut at their line ends, so that no part of a comment can be read back as code."""
+    return [printable(line) for text in texts for line in text.splitlines() or [""]]
+
+
+def one_line(text: str) -> str:
+    return " ".join(printable_lines([text])).strip()
+
+
+def aligned(rows: Sequence[Sequence[str]], gap: str) -> list[str]:
+    """The rows in columns. A column that no row fills takes no room."""
+    widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
+    return [gap.join(cell.ljust(width) for cell, width in zip(row, widths, strict=True) if width) for row in rows]
 
 
 def as_text(lines: Iterable[str]) -> bytes:

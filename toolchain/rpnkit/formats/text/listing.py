@@ -6,13 +6,13 @@ from rpnkit.formats.format import Writing
 from rpnkit.formats.text.lines import (
     Usage,
     as_text,
+    assignments,
     extent,
     flags_used,
     labels_used,
     listed,
     modes_in_words,
     registers_used,
-    value_in_words,
 )
 from rpnkit.program import Program
 from rpnkit.target.machine import Machine
@@ -43,15 +43,12 @@ def _body(program: Program, machine: Machine) -> Iterator[str]:
 def _summary(writing: Writing) -> Iterator[str]:
     image, machine = writing.image, writing.machine
     program = image.program
-    values = [
-        f"{machine.spell_register(at)} = {value_in_words(value)}" for at, value in image.registers.items() if value
-    ]
     yield f"; {machine.title}: {extent(program, machine)}"
     yield f"; labels: {_in_words(labels_used(program, machine)) or 'none'}"
     yield f"; registers: {_in_words(registers_used(program, machine)) or 'none'}"
     for heading, words in (
         ("flags", _in_words(flags_used(program, machine))),
-        ("initial values", ", ".join(values)),
+        ("initial values", assignments(image.registers, machine)),
         ("modes", ", ".join(modes_in_words(image.modes))),
     ):
         if words:

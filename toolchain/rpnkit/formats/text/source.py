@@ -9,9 +9,10 @@ from itertools import count
 from rpnkit.diagnostics import printable
 from rpnkit.formats.format import Writing
 from rpnkit.formats.losses import tell_losses
+from rpnkit.formats.text.lines import display_format, one_line, printable_lines
 from rpnkit.numeric.words import WORD_BYTES, Value
 from rpnkit.ops import Kind, Op, Shape
-from rpnkit.program import Example, Image, Instruction, Name, Operand, Program
+from rpnkit.program import Example, Image, Instruction, Modes, Name, Operand, Program
 from rpnkit.target.far_jumps import far_jumps
 from rpnkit.target.machine import Machine
 
@@ -19,18 +20,19 @@ INDENT = "    "
 COMMENT_COLUMN = 28
 _NAME = re.compile(r"[^\W\d]\w*")
 _ALPHA_MARK = 0x10
+_NO_LINE = Op("no line")  # stands before the first line, and after the last
 _DECLARED = {Kind.LABEL: "label", Kind.GLOBAL: "label", Kind.REGISTER: "register", Kind.FLAG: "flag"}
 _PLAIN_DISPLAY = re.compile(r"""[^\s"|;#@/]+(?: [^\s"|;#@/]+)*""")
 
 
 def write(writing: Writing) -> bytes:
-    program, machine = writing.image.program, writing.machine
-    names, image = _Names(program, machine), writing.image
+    image, machine = writing.image, writing.machine
+    program, names = image.program, _Names(image.program, machine)
     declarable = {at: value for at, value in image.registers.items() if _place(Operand(Kind.REGISTER, at), machine)}
     tell_losses(writing, Image(program, declarable, image.modes, line=image.line))
     sections = [
         _heading(program, machine),
-        [*_declarations(writing, names), *_modes(writing)],
+        [*_declarations(image, machine, names), *_modes(image.modes, machine)],
         _Code(program, machine, names).lines(),
         _comments(program.closing),
         *map(_example, program.examples),
@@ -86,7 +88,7 @@ class _Code:
 
     def lines(self) -> Iterator[str]:
         index = 0
-        while index <= len(self._instructions):
+        while True:
             marks = [_remarked(f"{name}:", note) for _, name, note in self._marks.get(index, ())]
             if index == len(self._instructions):
                 yield from ["", *marks]
@@ -94,15 +96,15 @@ class _Code:
             instruction = self._instructions[index]
             text, length = self._number_at(index) or (self._spelt(index), 1)
             indent = "" if instruction.op.shape is Shape.LABEL else INDENT
-            if (marks or not indent or instruction.heading) and not self._follows_label(index):
+            if (marks or not indent or instruction.heading) and self._op_before(index).shape is not Shape.LABEL:
                 yield ""
             yield from _comments(instruction.heading, "" if marks else indent)
             yield from marks
             yield _remarked(indent + text, instruction.comment)
             index += length
 
-    def _follows_label(self, index: int) -> bool:
-        return index > 0 and self._instructions[index - 1].op.shape is Shape.LABEL
+    def _op_before(self, index: int) -> Op:
+        return self._instructions[index - 1].op if index else _NO_LINE
 
     def _spelt(self, index: int) -> str:
         code, instruction = self._machine.code, self._instructions[index]
@@ -154,15 +156,12 @@ class _Code:
         spelt = [self._machine.code.spell(line) for line in (jump, self._instructions[index])]
         if behaviour and behaviour.filler in spelt:
             return False
-        return jump.op.shape is Shape.JUMP and not self._may_be_skipped(index - 1)
-
-    def _may_be_skipped(self, index: int) -> bool:
-        return index > 0 and self._instructions[index - 1].op.skips_a_line
+        return jump.op.shape is Shape.JUMP and not self._op_before(index - 1).skips_a_line
 
     def _digit_runs(self) -> Iterator[tuple[int, int]]:
         """For each number, the index of its first digit and the index after its last."""
         start = stop = None
-        for index, op in enumerate((*(instruction.op for instruction in self._instructions), Op("past the end"))):
+        for index, op in enumerate((*(instruction.op for instruction in self._instructions), _NO_LINE)):
             if op.shape is Shape.DIGIT:
                 start, stop = index if start is None else start, index + 1
             elif start is not None and stop is not None and not self._keeps_entry(op):
@@ -174,7 +173,7 @@ class _Code:
 
     def _number_at(self, start: int) -> tuple[str, int] | None:
         """The literal for the run that starts here, and how many lines it stands for."""
-        if start not in self._runs or self._may_be_skipped(start) or self._machine.has_integers:
+        if start not in self._runs or self._op_before(start).skips_a_line or self._machine.has_integers:
             return None
         stop = self._runs[start]
         signed = any(line.op.shape is Shape.SIGN for line in self._instructions[stop : stop + 1])
@@ -183,10 +182,10 @@ class _Code:
             return None
         literal = _literal(run)
         # Beside a number in one piece, the assembler would not take a sign as the keystroke that it is.
-        before, after = self._instructions[start - 1 : start], self._instructions[stop + signed : stop + signed + 1]
+        after = self._instructions[stop + signed : stop + signed + 1]
         if "e" in literal and any(self._keeps_entry(line.op) for line in after):
             return None
-        if not self._machine.behaviour and any(line.op.shape is Shape.SIGN for line in before):
+        if not self._machine.behaviour and self._op_before(start).shape is Shape.SIGN:
             return None
         return (literal, len(run)) if self._machine.code.number(literal) == run else None
 
@@ -201,8 +200,8 @@ def _heading(program: Program, machine: Machine) -> Iterator[str]:
     for module in program.modules:
         yield f".module {module.name}" if module.is_device else f'.module "{printable(module.name)}"'
     if program.title.strip():
-        yield f".title {_one_line(program.title)}"
-    yield from (f".description {line}".rstrip() for line in _lines_of(program.description))
+        yield f".title {one_line(program.title)}"
+    yield from (f".description {line}".rstrip() for line in printable_lines(program.description))
 
 
 def _starting_values(image: Image, machine: Machine) -> dict[Operand, str]:
@@ -218,8 +217,7 @@ def _starting_values(image: Image, machine: Machine) -> dict[Operand, str]:
     }
 
 
-def _declarations(writing: Writing, names: _Names) -> Iterator[str]:
-    image, machine = writing.image, writing.machine
+def _declarations(image: Image, machine: Machine, names: _Names) -> Iterator[str]:
     values = _starting_values(image, machine)
     declared = [name for name in names.every() if name.operand.kind is not Kind.LINE]
     declared += [Name(operand, "") for operand in values if not names.of(operand)]
@@ -263,23 +261,24 @@ def _contents(value: Value, machine: Machine) -> str:
     return f"BYTES {value.hex().upper()}"
 
 
-def _modes(writing: Writing) -> Iterator[str]:
-    modes, memory = writing.image.modes, writing.machine.memory
-    word_size = f"WSIZE {modes.word_size}" if modes.word_size else ""
-    settings = [word_size, modes.complement or "", modes.angle or "", *sorted(modes.switches)]
-    if modes.notation or modes.digits is not None:
-        settings.insert(0, f"{modes.notation or 'DSP'} {'' if modes.digits is None else modes.digits}".rstrip())
-    if modes.size is not None and memory.most_registers:
-        settings.append(f"SIZE {modes.size}")
-    if any(settings):
-        yield f".mode {', '.join(filter(None, settings))}"
+def _modes(modes: Modes, machine: Machine) -> Iterator[str]:
+    settings = [
+        display_format(modes),
+        modes.word_size and f"WSIZE {modes.word_size}",
+        modes.complement,
+        modes.angle,
+        *sorted(modes.switches),
+        modes.size is not None and machine.memory.most_registers and f"SIZE {modes.size}",
+    ]
+    if text := ", ".join(each for each in settings if each):
+        yield f".mode {text}"
 
 
 def _example(example: Example) -> Iterator[str]:
     # A ";" that ends a key must touch it, or it would start a comment.
-    rows = [re.sub(r'("[^"]*")| +;', lambda found: found[1] or ";", _one_line(row.keys)) for row in example.exchanges]
+    rows = [re.sub(r'("[^"]*")| +;', lambda found: found[1] or ";", one_line(row.keys)) for row in example.exchanges]
     width = max(map(len, rows), default=0)
-    yield f".example {_one_line(example.title)}".rstrip()
+    yield f".example {one_line(example.title)}".rstrip()
     for keys, (_, shown, display, _) in zip(rows, example.exchanges, strict=True):
         expected = "" if display is None else "  => " + " | ".join(map(_display, (*shown, display)))
         yield f"{INDENT}{keys:{width}}{expected}".rstrip()
@@ -292,17 +291,8 @@ def _display(text: str) -> str:
 
 
 def _remarked(text: str, comment: str) -> str:
-    return f"{text:{COMMENT_COLUMN - 1}} ; {_one_line(comment)}" if comment.strip() else text
+    return f"{text:{COMMENT_COLUMN - 1}} ; {one_line(comment)}" if comment.strip() else text
 
 
 def _comments(texts: Iterable[str], indent: str = "") -> list[str]:
-    return [f"{indent}; {line}".rstrip() for line in _lines_of(texts)]
-
-
-def _lines_of(texts: Iterable[str]) -> list[str]:
-    """The texts cut at their line ends, so that no part of a comment can be read back as code."""
-    return [printable(line) for text in texts for line in text.splitlines() or [""]]
-
-
-def _one_line(text: str) -> str:
-    return " ".join(_lines_of([text])).strip()
+    return [f"{indent}; {line}".rstrip() for line in printable_lines(texts)]

@@ -8,6 +8,7 @@ from rpnkit.diagnostics import failure
 from rpnkit.ops import FUNCTION_SHAPES, OPS, Kind, Lift, Shape
 from rpnkit.program import Instruction, Program
 from rpnkit.target.machine import Machine
+from rpnkit.target.program_memory import ProgramMemory
 
 _LEVELS = "XYZT"
 _AT_A_LABEL = (*"xyzt", "?")  # what X, Y, Z, T and LASTx held there
@@ -19,17 +20,20 @@ def with_stack(program: Program, machine: Machine) -> Program:
     if not machine.behaviour:
         raise failure(f"the {machine.title} has no stack", fix="leave out --stack")
     compiled = {line.span for line in program.instructions if line.holds}
-    targets = {line.operand.value for line in program.instructions if line.operand and line.operand.kind is Kind.LINE}
-    tracer, stacks, is_guarded = _Tracer(program, machine), [], False
-    for number, line in machine.numbered(program.instructions):
+    memory, tracer = ProgramMemory(machine, program.instructions), _Tracer(program, machine)
+    numbered = list(enumerate(program.instructions, 1))
+    targets = {memory.target(number) for number, line in numbered if line.operand and line.operand.kind is Kind.LINE}
+    stacks = []
+    skips: dict[int, tuple[tuple[str, ...], bool]] = {}  # by the line that a test skips to: its stack and lift
+    for number, line in numbered:
         if line.op.shape is Shape.LABEL or number in targets:
             tracer.start_afresh()
-        before = tracer.stack, tracer.lifts
+        elif number in skips:
+            tracer.join(*skips[number], is_left=memory.lines[number - 1].op.shape in (Shape.JUMP, Shape.RETURN))
         tracer.follow(line)
         stacks.append(tracer.stack)
-        if is_guarded:
-            tracer.join(*before, is_left=line.op.shape in (Shape.JUMP, Shape.RETURN))
-        is_guarded = line.op.may_skip
+        if line.op.may_skip:
+            skips[memory.skip(number)] = tracer.stack, tracer.lifts
     hidden = {*_AT_A_LABEL} - tracer.read | {_UNKNOWN}
     lines = []
     for line, stack in zip(program.instructions, stacks, strict=True):

@@ -9,6 +9,7 @@ from typing import Any
 
 from construct import BitStruct, Byte, Flag, Nibble, Octet, Padding, Struct
 
+from rpnkit.machines import machine_named
 from rpnkit.machines.hp15c import WORKSPACE
 from rpnkit.numeric.words import WORD_BYTES, pack, unpack
 from rpnkit.program import Image, Instruction, Matrix
@@ -23,6 +24,7 @@ _TOP = 0x100
 _LETTERS = "ABCDE"
 _FIXED: common.Places = {**scientific.STACK, 0: 0x10, 1: 0x11, "I": 0x12, "L": 0x13}
 _FIXED_NUMBERED = 2
+_MOST_BELOW_R2 = 28  # registers: the imaginary stack, and the workspace of INTEG
 _USER = 0xF
 _ENTERS_COMPLEX_MODE = ("make complex", "RE<>IM")
 
@@ -54,6 +56,11 @@ def bottom(machine: Machine) -> int:
 
 def address_of_r2(dump: Dump) -> int:
     return int(dump.fields(_PARTITION, _PARTITION_AT).r2)
+
+
+def _version(dump: Dump) -> str:
+    largest = machine_named("hp15ce-192")
+    return largest.name if address_of_r2(dump) - bottom(largest) in range(_MOST_BELOW_R2 + 1) else ""
 
 
 def _program_memory(machine: Machine) -> common.ProgramRegisters:
@@ -197,4 +204,5 @@ LAYOUT = Layout(
     workspace=_workspace,
     cleared={"result": "A"},
     fleeting_flags=(_OVERFLOW_FLAG,),
+    version=_version,
 )

@@ -31,6 +31,7 @@ class Layout(NamedTuple):
     insert: Callable[[Image, Program, Machine, Report], Image] = replace_program
     cleared: Mapping[Address, Any] = EMPTY  # what `load` leaves out: extras, and registers that do not start at zero
     fleeting_flags: Sequence[int] = ()  # those that switching on clears
+    version: Callable[[Dump], str] = lambda dump: ""  # that an emulator was built as, if the dump shows more memory
     resumes: bool = True  # False if the firmware starts afresh, so that scratch registers mean nothing
 
 

@@ -4,7 +4,6 @@ from pathlib import Path
 
 import rpnkit
 from rpnkit import api, disk, formats
-from rpnkit.formats.format import Format
 from rpnkit.machines import machine_named
 
 ROMS = Path(__file__).resolve().parent
@@ -24,22 +23,16 @@ def present() -> dict[Path, bytes]:
 
 def _files_of(listing: Path) -> dict[Path, bytes]:
     game, model, _ = listing.name.split(".")
-    image = rpnkit.read(listing)
+    image, machine = rpnkit.read(listing), machine_named(model)
     files: dict[Path, bytes] = {}
-    for chosen in formats.formats_for(machine_named(model)):
+    for chosen in formats.formats_for(machine):
         if chosen.group and chosen.extensions:  # the others are text for people, or written only when named
-            extension = _extension(chosen, model)
+            extension = chosen.extension_for(machine).replace(".u59", ".U59")  # as Calc-U-59 spells it
             sides = api.write_files(image, chosen, rpnkit.Report(), game + extension)
             for number, side in enumerate(sides, 1):
                 stem = f"{game}_{number}" if len(sides) > 1 else game
                 files[ROMS / model / (stem + extension)] = side
     return files
-
-
-def _extension(chosen: Format, model: str) -> str:
-    """The one that bears the model's number, as .dm41 does for hp41; else the first."""
-    found = next((each for each in chosen.extensions if each.endswith(model[2:4])), chosen.extensions[0])
-    return found.replace(".u59", ".U59")  # as Calc-U-59 spells it
 
 
 def main() -> None:

@@ -115,4 +115,4 @@ def test_nothing_else_is_taken_for_a_state():
     ["", "1", "00", "01, 02", 'DM41\n01 LBL "A"\n02 END\n', "DM15\n001 42,21,11\n", "0003C0000DD0", '; <state>\n"A"'],
 )
 def test_a_listing_is_not_taken_for_a_state(text):
-    assert not any(format.sniff(File("a.dat", text.encode())) for format in emulator.FORMATS)
+    assert not emulator.format_of(File("a.dat", text.encode()))

@@ -6,6 +6,7 @@ from construct import Byte, Bytes, Const, Struct
 import rpnkit
 from rpnkit.files import File
 from rpnkit.formats import containers
+from rpnkit.formats.format import offsets_in
 
 BOX = Struct(
     "signature" / containers.fixed(Bytes(2), b"AB", "signature"),
@@ -32,4 +33,4 @@ def test_building_supplies_fixed_fields_and_checksums():
 )
 def test_a_failure_gives_the_file_the_offset_and_what_was_expected(data, message):
     with pytest.raises(rpnkit.Error, match=f"^box: {message}"):
-        containers.parse(BOX, File("box", b""), data, lambda offset: 100 + offset)
+        containers.parse_part(BOX, data, offsets_in(File("box", b""), 100))

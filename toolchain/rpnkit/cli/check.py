@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from datetime import datetime
 from time import monotonic
 from typing import NamedTuple
@@ -29,10 +30,13 @@ class ExampleResult(NamedTuple):
     seconds: float = 0.0
 
 
+@dataclass
 class Checker:
-    def __init__(self, max_steps: int, strict: bool, modules: Sequence[Module], clock: datetime | None) -> None:
-        self._max_steps, self._strict, self._modules, self._clock = max_steps, strict, modules, clock
-        self.suites: list[tuple[str, list[ExampleResult]]] = []  # one for each file and machine
+    max_steps: int
+    strict: bool
+    modules: Sequence[Module]
+    clock: datetime | None
+    suites: list[tuple[str, list[ExampleResult]]] = field(default_factory=list)  # one for each file and machine
 
     @property
     def all_passed(self) -> bool:
@@ -52,9 +56,9 @@ class Checker:
             self.suites.append((name, [ExampleResult("assembling", "error", error.diagnostics)]))
 
     def _check_on(self, file: File, name: str, machine: str | None, may_skip: bool) -> None:
-        suite, report = f"{name} on {machine}" if may_skip else name, Report(self._strict)
+        suite, report = f"{name} on {machine}" if may_skip else name, Report(self.strict)
         try:
-            image = api.read_for_examples(file, machine, report, self._modules)
+            image = api.read_for_examples(file, machine, report, self.modules)
             if not image.program.examples:
                 fix = "source holds them, as .example blocks; an emulator's files do not"
                 report.error(_NO_EXAMPLES, Span(name), fix)
@@ -87,7 +91,7 @@ class Checker:
 
         for number, example in enumerate(program.examples, 1):
             report, began = Report(), monotonic()
-            passed = check_example(example, image, self._max_steps, report, watch, self._clock)
+            passed = check_example(example, image, self.max_steps, report, watch, self.clock)
             all_passed &= passed
             tell(report.diagnostics)
             title, seconds = example.title or f"example {number}", monotonic() - began

@@ -10,6 +10,7 @@ from rpnkit.diagnostics import Error, Report, Span, failure, plural
 from rpnkit.formats.text.lines import extent, value_in_words
 from rpnkit.program import Program
 from rpnkit.run.debugger import Breakpoint, Debugger
+from rpnkit.run.reloading import reload
 from rpnkit.run.runner import Runner
 
 _LIST_REACH = 5
@@ -82,7 +83,7 @@ class Console:
         yield runner.where_in_full()
         yield from views.local_values(runner)
         for position in runner.engine.callers:
-            yield f"called from {'the keyboard' if position is None else runner.where_in_full(position)}"
+            yield f"called from {'the keyboard' if position is None else runner.places.in_full(position)}"
 
     def resume(self, _: str) -> None:
         self.debugger.resume()
@@ -130,8 +131,6 @@ class Console:
         yield f"{name} is now {value_in_words(runner.peek(name))}"
 
     def reload(self, _: str) -> Iterator[str]:
-        from rpnkit.run.reloading import reload
-
         if not self.read_again:
             raise failure("the program came from no file that can be read again", fix="start with rpnrun FILE")
         debugger, program = self.debugger, self.read_again()

@@ -110,7 +110,7 @@ class RunMonitor:
     def _after_slice(self) -> None:
         self._keep_pace()
         if self._on_terminal and self.runner.running and monotonic() >= self._due:
-            progress = f"running at {self.runner.where()[0]}, after {self._steps()}; Ctrl-C stops"
+            progress = f"running at {self.runner.where()}, after {self._steps()}; Ctrl-C stops"
             self._write(printable(progress)[:_WIDEST])
             self._due = monotonic() + _REFRESH_SECONDS
 

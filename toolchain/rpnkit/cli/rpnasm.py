@@ -27,23 +27,22 @@ examples:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = Parser("rpnasm", "Assemble, list and convert programs for vintage calculators.", _epilog())
-    parser.add_argument("files", metavar="FILE", nargs="*", help="source, a listing or an image; - is standard input")
-    parser.add_argument("-f", "--format", type=format_name, help="see below; by default the extension of OUT chooses")
-    parser.add_argument("-o", "--output", metavar="OUT", help="without it, a listing goes to standard output")
-    parser.add_argument("--into", metavar="IMAGE", help="put the program into a copy of this image, keeping the rest")
-    parser.add_argument("--lines-only", action="store_true", help="write even if values or modes must be left out")
-    parser.add_argument("--stack", action="store_true", help="in a listing or page, show what the stack holds")
-    parser.add_argument("--xrom", metavar="N", type=int, choices=range(1, 32), help="number of a plug-in module, 1-31")
-    parser.add_argument("--module", metavar="FILE", action="append", default=[], help="use the names in this module")
-    parser.add_argument("--program", metavar="N", type=int, help="take this program out of a TI-59 library")
-    parser.add_argument("--port", metavar="MACHINE", type=machine_name, help="move the program to another machine")
-    parser.add_argument("--shrink", action="store_true", help="make the program shorter")
-    parser.add_argument("--keep", choices=("all", "results"), help="what a port keeps; results makes it shorter")
-    parser.add_argument("--fmt", action="store_true", help="rewrite each FILE in the standard layout")
-    parser.add_argument(
-        "--check", action="store_true", help="with --fmt: change nothing, and fail if a FILE would change"
-    )
-    parser.add_argument("--lsp", action="store_true", help="be an editor's language server")
+    add = parser.add_argument
+    add("files", metavar="FILE", nargs="*", help="source, a listing or an image; - is standard input")
+    add("-f", "--format", type=format_name, help="see below; by default the extension of OUT chooses")
+    add("-o", "--output", metavar="OUT", help="without it, a listing goes to standard output")
+    add("--into", metavar="IMAGE", help="put the program into a copy of this image, keeping the rest")
+    add("--lines-only", action="store_true", help="write even if values or modes must be left out")
+    add("--stack", action="store_true", help="in a listing or page, show what the stack holds")
+    add("--xrom", metavar="N", type=int, choices=range(1, 32), help="number of a plug-in module, 1-31")
+    add("--module", metavar="FILE", action="append", default=[], help="use the names in this module")
+    add("--program", metavar="N", type=int, help="take this program out of a TI-59 library")
+    add("--port", metavar="MACHINE", type=machine_name, help="move the program to another machine")
+    add("--shrink", action="store_true", help="make the program shorter")
+    add("--keep", choices=("all", "results"), help="what a port keeps; results makes it shorter")
+    add("--fmt", action="store_true", help="rewrite each FILE in the standard layout")
+    add("--check", action="store_true", help="with --fmt: change nothing, and fail if a FILE would change")
+    add("--lsp", action="store_true", help="be an editor's language server")
     return carry_out(parser, partial(_dispatch, parser), arguments)
 
 
@@ -117,7 +116,7 @@ def _format_of_base(into: File, output: str, machine: Machine) -> Format:
     if not (base := formats.recognise(into)):
         raise failure("this is no image to put a program into", Span(into.name), "give --into an emulator's own file")
     extension = extension_of(output)
-    is_claimed = any(known.sniff and extension in known.extensions for known in formats.formats_for(machine))
+    is_claimed = any(known.group and extension in known.extensions for known in formats.formats_for(machine))
     if is_claimed and extension not in (*base.extensions, into.extension):
         message = f"this name is for another format, but --into writes a {base.name} file"
         raise failure(message, Span(output), "give it the extension of the image, and convert that afterwards")

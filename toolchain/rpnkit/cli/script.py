@@ -98,9 +98,8 @@ class Script:
                 with self.monitor.watching_script():
                     moved = self._enter(line)
             except (Error, KeyboardInterrupt) as end:
-                self.output.fail(
-                    engine.display, end.diagnostics[0].message if isinstance(end, Error) else "interrupted"
-                )
+                cause = end.diagnostics[0].message if isinstance(end, Error) else "interrupted"
+                self.output.fail(engine.display, cause)
                 raise
             self.output.end(engine.display, moved)
             self.monitor.tell_failure()

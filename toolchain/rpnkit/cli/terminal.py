@@ -128,7 +128,7 @@ class Terminal:
 
     def _how_to_start(self, program: Program) -> str:
         if self.runner.running or self.runner.engine.position:
-            return f"Stopped at {self.runner.where()[0]}; R/S goes on."
+            return f"Stopped at {self.runner.where()}; R/S goes on."
         if exchanges := [exchange for example in program.examples[:1] for exchange in example.exchanges[:2]]:
             return f"To start, try: {', then '.join(exchange.keys for exchange in exchanges)}"
         entries = list(dict.fromkeys(self._entries(program)))[:_MOST_ENTRIES]

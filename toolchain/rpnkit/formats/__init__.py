@@ -6,17 +6,20 @@ from contextlib import suppress
 from rpnkit.diagnostics import Error, Report, Span, failure
 from rpnkit.files import File, Opener, extension_of
 from rpnkit.formats import emulator, hp41, hp67, text, ti59
-from rpnkit.formats.format import ChangesResults, Format, Reading, Writing
+from rpnkit.formats.format import ChangesResults, Format, Reading, Writing, named
 from rpnkit.machines import machine_in_file_name, machine_named
 from rpnkit.program import Image
 from rpnkit.target.machine import Machine
 
-# In the order to sniff them: bare HP-41 bytes have no signature, so they come last.
 FORMATS: tuple[Format, ...] = (*text.FORMATS, *emulator.FORMATS, *hp67.FORMATS, *ti59.FORMATS, *hp41.FORMATS)
 
 
 def recognise(file: File) -> Format | None:
-    return next((candidate for candidate in FORMATS if candidate.sniff and candidate.sniff(file)), None)
+    """Every input is tried, so a folder's `format_of` is cheap and imports nothing."""
+    for folder in (emulator, hp67, ti59, hp41):  # bare HP-41 bytes have no signature, so they come last
+        if name := folder.format_of(file):
+            return named(name, folder.FORMATS)
+    return None
 
 
 def read_as(found: Format, file: File, asked: Machine | None, report: Report, open_beside: Opener | None) -> Image:
@@ -35,10 +38,9 @@ def formats_for(machine: Machine) -> list[Format]:
 
 
 def format_named(name: str, machine: Machine) -> Format:
-    for candidate in formats_for(machine):
-        if candidate.name == name.lower():
-            return candidate
-    known = any(candidate.name == name.lower() for candidate in FORMATS)
+    if found := named(name.lower(), formats_for(machine)):
+        return found
+    known = named(name.lower(), FORMATS)
     problem = f"'{name}' is no format of the {machine.title}" if known else f"there is no format called '{name}'"
     raise failure(problem, fix=_choices(machine))
 

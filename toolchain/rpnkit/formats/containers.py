@@ -9,8 +9,9 @@ from typing import Any
 
 from construct import Construct, ConstructError, ExprAdapter, Rebuild, StreamError
 
-from rpnkit.diagnostics import Error, Span, failure, plural
+from rpnkit.diagnostics import failure, plural
 from rpnkit.files import CUT_SHORT, DAMAGED, File
+from rpnkit.formats.format import Place, offsets_in
 
 
 class Unexpected(Exception):
@@ -28,32 +29,24 @@ class _Stream(io.BytesIO):
         return super().read(size)
 
 
-def parse(
-    description: Construct,
-    file: File,
-    data: bytes | None = None,
-    place: Callable[[int], int | Span] = lambda offset: offset,
-    **context: Any,
-) -> Any:
-    """Parse the file, or `data` drawn from it; `place` says where in the file an offset in `data` lies."""
+def parse(description: Construct, file: File) -> Any:
+    return parse_part(description, file.data, offsets_in(file))
 
-    def fault(offset: int, message: str, fix: str) -> Error:
-        found = place(offset)
-        return failure(message, found, fix) if isinstance(found, Span) else file.damaged(found, message, fix)
 
-    data = file.data if data is None else data
+def parse_part(description: Construct, data: bytes, place: Place, **context: Any) -> Any:
+    """Parse data that were drawn from a file."""
     stream = _Stream(data)
     try:
         return description.parse_stream(stream, **context)
     except Unexpected as problem:
-        raise fault(stream.start, str(problem), DAMAGED) from None
+        raise failure(str(problem), place(stream.start), DAMAGED) from None
     except ConstructError as problem:
         field, left = _field_name(problem), max(len(data) - stream.start, 0)
         if isinstance(problem, StreamError) and stream.wanted > left:
             message = f"expected {plural(stream.wanted, 'byte')} of {field}, but the file ends after {left:,}"
-            raise fault(min(stream.start, len(data)), message, CUT_SHORT) from None
+            raise failure(message, place(min(stream.start, len(data))), CUT_SHORT) from None
         found = _shown(data[stream.start : stream.tell()])
-        raise fault(stream.start, f"expected the {field}, but found {found}", DAMAGED) from None
+        raise failure(f"expected the {field}, but found {found}", place(stream.start), DAMAGED) from None
 
 
 def build(description: Construct, fields: Any, **context: Any) -> bytes:

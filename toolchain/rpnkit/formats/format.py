@@ -1,16 +1,20 @@
 """What every file format offers. A format's module is imported only when a file is read or written in it."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from importlib import import_module
-from typing import NamedTuple
+from types import ModuleType
+from typing import NamedTuple, cast
 
-from rpnkit.diagnostics import Error, Report
+from rpnkit.diagnostics import Error, Report, Span
 from rpnkit.files import File, Opener, base_name
 from rpnkit.program import Example, Image, Module
 from rpnkit.target.machine import Machine
 
 MOST_SIDES = 4
+
+# Says where in the user's file a byte came from, given its offset in the data that were drawn from the file.
+Place = Callable[[int], Span]
 
 
 class Reading(NamedTuple):
@@ -39,14 +43,13 @@ class ChangesResults(Exception):
 
 
 class Format(NamedTuple):
-    """`module` has `write(Writing)`, and `read(Reading) -> Image` if there is a `sniff`."""
+    """`module` has `write(Writing)`, and `read(Reading) -> Image` if its folder's `format_of` can name the format."""
 
     name: str
     summary: str
-    module: str
-    group: str = ""  # by which `Machine.formats` names it; empty if every machine has it
+    module: str  # within `rpnkit.formats`
     extensions: tuple[str, ...] = ()
-    sniff: Callable[[File], bool] | None = None  # runs on every input, so it is cheap and imports nothing
+    group: str = ""  # by which `Machine.formats` names it; empty if every machine has it
     binary: bool = False
     merges: bool = False  # heeds `Writing.into`
     is_module: bool = False  # its module has `read_module(File) -> Module`
@@ -55,18 +58,36 @@ class Format(NamedTuple):
     def suits(self, machine: Machine) -> bool:
         return not self.group or self.group in machine.formats
 
+    def extension_for(self, machine: Machine) -> str:
+        """Of several, the one with the machine's number: .dm15, not .dm41."""
+        model = re.sub(r"\D", "", machine.base)
+        usual = self.extensions or (".txt",)
+        return next((extension for extension in usual if extension.endswith(model)), usual[0])
+
     def read(self, reading: Reading) -> Image:
-        image: Image = import_module(self.module).read(reading)
-        return image
+        return cast(Image, self._code.read(reading))
 
     def read_module(self, file: File) -> Module:
-        module: Module = import_module(self.module).read_module(file)
-        return module
+        return cast(Module, self._code.read_module(file))
 
     def write(self, writing: Writing) -> tuple[bytes, ...]:
-        """One file; or, where the module's `write` returns a tuple, one for each side of a card."""
-        written: bytes | tuple[bytes, ...] = import_module(self.module).write(writing)
-        return written if isinstance(written, tuple) else (written,)
+        """The files. For a card, the module's `write` gives a tuple of its sides."""
+        written = self._code.write(writing)
+        sides = written if isinstance(written, tuple) else (written,)
+        return sides if self.file_per_side else (b"".join(sides),)
+
+    @property
+    def _code(self) -> ModuleType:
+        return import_module(f"rpnkit.formats.{self.module}")
+
+
+def named(name: str, formats: Iterable[Format]) -> Format | None:
+    return next((candidate for candidate in formats if candidate.name == name), None)
+
+
+def offsets_in(file: File, start: int = 0) -> Place:
+    """For bytes that stand in the file as they are, from `start` on."""
+    return lambda offset: Span(file.name, offset=start + offset)
 
 
 def files_beside(reading: Reading) -> Iterator[File]:

@@ -7,14 +7,15 @@ A file without modes leaves the flags and the angle mode as the user has them. S
 flag or DEG, that is lost too, although a cleared machine has it.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from enum import Enum, auto
+from typing import NamedTuple
 
 from rpnkit.formats.format import ChangesResults, Writing
 from rpnkit.formats.text.lines import display_format
 from rpnkit.numeric.words import ZERO
 from rpnkit.ops import ALPHA, Kind, Use
-from rpnkit.program import Image, Modes, Operand
+from rpnkit.program import Address, Image, Modes, Operand
 from rpnkit.target.machine import Machine
 
 # Keys of `Image.extras` that describe the file that was read. They are not part of the calculator, so are never lost.
@@ -30,16 +31,26 @@ _SET_WHEN_CLEARED = {"hp41": (26, 28, 29)}
 _Reads = set[Operand | Use]
 
 
+class Kept(NamedTuple):
+    """What a file holds besides its lines."""
+
+    registers: Container[Address] = ()
+    modes: Modes = Modes()
+    extras: Container[str] = ()
+    matrices: Container[str] = ()
+    line: int = 0
+
+
 class _Harm(Enum):
     COSMETIC = auto()
     UNUSED = auto()  # by the program
     CHANGES_RESULTS = auto()
 
 
-def tell_losses(writing: Writing, kept: Image | None = None, programs: Sequence[str] = (), why: str = "") -> None:
-    """`kept` is what the file holds besides its lines, by default nothing. `programs` are those that it leaves out."""
+def tell_losses(writing: Writing, kept: Kept | None = None, programs: Sequence[str] = (), why: str = "") -> None:
+    """By default nothing is kept. `programs` are those that the file leaves out."""
     image, machine = writing.image, writing.machine
-    kept = kept or Image(image.program)
+    kept = kept or Kept()
     reads = set().union(*map(machine.reads, set(image.program.instructions)))
     lost = [
         *((program, _Harm.CHANGES_RESULTS) for program in programs),
@@ -60,7 +71,7 @@ def _harm(matters: object) -> _Harm:
     return _Harm.CHANGES_RESULTS if matters else _Harm.UNUSED
 
 
-def _registers(image: Image, kept: Image, machine: Machine, reads: _Reads) -> Iterator[tuple[str, _Harm]]:
+def _registers(image: Image, kept: Kept, machine: Machine, reads: _Reads) -> Iterator[tuple[str, _Harm]]:
     alpha = [fixed.value for fixed in ALPHA] if "P" in machine.named_registers else []
     for at, value in image.registers.items():
         is_declared = at in image.program.registers
@@ -98,7 +109,7 @@ def _flags(image: Image, kept: Modes, machine: Machine, reads: _Reads) -> Iterat
             yield f"{'SF' if is_set else 'CF'} {flag}", _harm(is_read)
 
 
-def _others(image: Image, kept: Image, reads: _Reads) -> Iterator[tuple[str, _Harm]]:
+def _others(image: Image, kept: Kept, reads: _Reads) -> Iterator[tuple[str, _Harm]]:
     uses_matrices = any(isinstance(read, Operand) and read.kind is Kind.MATRIX for read in reads)
     for letter, matrix in image.matrices.items():
         if matrix.elements and letter not in kept.matrices:
@@ -106,7 +117,9 @@ def _others(image: Image, kept: Image, reads: _Reads) -> Iterator[tuple[str, _Ha
     if image.line != kept.line:
         yield f"the position at line {image.line}", _Harm.UNUSED
     uses_sums = any(line.op.uses.includes(Use.SUMS) for line in image.program.instructions)
-    for name in sorted(image.extras.keys() - kept.extras.keys() - {MODULE_NUMBER, VARIANT}):
+    for name in sorted(image.extras):
+        if name in kept.extras or name in (MODULE_NUMBER, VARIANT):
+            continue
         if name == "result":
             yield f"RESULT {image.extras[name]}", _harm(uses_matrices)
         else:

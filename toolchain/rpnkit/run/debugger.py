@@ -125,7 +125,7 @@ class Debugger:
 
         def has_returned(position: int) -> bool:
             nonlocal depth, wanted
-            if depth == forgetful_depth and self._shape_at(position) is Shape.CALL:
+            if depth == forgetful_depth and self.runner.places.shape_at(position) is Shape.CALL:
                 wanted -= 1  # the call has pushed the oldest return out
             depth = engine.depth
             return depth <= wanted
@@ -204,7 +204,7 @@ class Debugger:
         label = position - 1
         if self._holds_at(position):
             self.hit = position
-        elif came_from != label and self._shape_at(label) is Shape.LABEL and self._holds_at(label):
+        elif came_from != label and self.runner.places.shape_at(label) is Shape.LABEL and self._holds_at(label):
             self.hit = label
         return self.hit is not None
 
@@ -214,14 +214,6 @@ class Debugger:
         except Error as error:  # stopping is safer than passing the place by
             self.runner.engine.warn(error.diagnostics[0].message)
             return True
-
-    def _shape_at(self, position: int) -> Shape | None:
-        part, index = self.runner.places.part_at(position)
-        return (
-            part.program.instructions[index].op.shape
-            if position >= 0 and index < len(part.program.instructions)
-            else None
-        )
 
 
 def _refuse_pause(text: str) -> None:

@@ -1,8 +1,6 @@
 """Lets the debugger step backwards: it restores a snapshot of the calculator, and replays the run from there."""
 
 from collections import deque
-from collections.abc import Iterator
-from contextlib import contextmanager
 from copy import deepcopy
 from typing import Any, NamedTuple
 
@@ -45,37 +43,28 @@ class History:
             self._marks.pop()
         self._marks.append(Snapshot.of(self._runner))
 
-    def return_to(self, steps: int) -> None:
-        """Put the calculator back to that count of steps, which must not be before the last mark."""
-        for _ in self._replay(steps):
-            pass
-
     def back(self, lines: int) -> int:
         """Take back that many lines, or as many as are remembered, and say how many."""
         left = lines
         while left and self._marks:
             # One line may count as many steps, so note where each began.
-            starts = list(self._replay(self._runner.steps)) if self.steps_since_mark else []
+            starts = self.return_to(self._runner.steps) if self.steps_since_mark else []
             if taken := min(left, len(starts)):
                 self.return_to(starts[-taken])
             if left := left - taken:
                 self._marks.pop()
         return lines - left
 
-    def _replay(self, steps: int) -> Iterator[int]:
-        runner = self._runner
+    def return_to(self, steps: int) -> list[int]:
+        """Replay silently from the last mark up to that count of steps, and give the count at each line's start."""
+        runner, engine, starts = self._runner, self._runner.engine, []
         self._marks[-1].restore(runner)
-        with self._muted():
-            while runner.steps < steps and runner.running:
-                yield runner.steps
-                runner.steps += runner.engine.run(1)
-
-    @contextmanager
-    def _muted(self) -> Iterator[None]:
-        engine = self._runner.engine
         sinks = engine.show, engine.warn
         engine.show = engine.warn = lambda text: None
         try:
-            yield
+            while runner.steps < steps and runner.running:
+                starts.append(runner.steps)
+                runner.steps += engine.run(1)
         finally:
             engine.show, engine.warn = sinks
+        return starts

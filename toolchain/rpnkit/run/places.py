@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
-from itertools import groupby
+from itertools import chain, groupby
 from pathlib import PurePath
 
 from rpnkit.diagnostics import Span, failure
@@ -39,6 +39,14 @@ class Places:
         spelling, routine = self.machine.code.spell(self.program.instructions[position]), self.routine(position)
         return f"line {self.machine.spell_line(self._numbers[position])} ({spelling}){routine and ' in '}{routine}"
 
+    def in_full(self, position: int) -> str:
+        """In words, and with its source."""
+        return ", at ".join(filter(None, (self.in_words(position), self.source(position))))
+
+    def shape_at(self, position: int) -> Shape | None:
+        part, index = self.part_at(position)
+        return part.program.instructions[index].op.shape if position >= 0 and index < len(part._numbers) else None
+
     def span(self, position: int) -> Span | None:
         """None for a program that came from no text, such as an emulator's image."""
         span = self.program.instructions[position].span if position < len(self._numbers) else None
@@ -54,7 +62,8 @@ class Places:
         """The nearest name at or before the position. A label that starts a routine without a name hides it."""
         if position >= MODULE_POSITIONS:
             return ""
-        for place in self._places_before(position):
+        earlier = reversed(range(min(position + 1, len(self._numbers))))
+        for place in chain.from_iterable(map(self.at, earlier)):
             if place in self._names:
                 return self._names[place]
             if place.kind is Kind.GLOBAL or place.value in self.machine.label_keys:
@@ -118,7 +127,3 @@ class Places:
         chosen = {span for span in later if span.line == nearest}
         runs = groupby(range(len(spans)), lambda position: spans[position] in chosen)
         return [next(run) for is_chosen, run in runs if is_chosen]
-
-    def _places_before(self, position: int) -> Iterator[Operand]:
-        for earlier in reversed(range(min(position + 1, len(self._numbers)))):
-            yield from self.at(earlier)

@@ -215,18 +215,14 @@ class Runner:
             self._places = Places(self.engine.program, self.machine, self.engine.module_programs)
         return self._places
 
-    def where(self) -> tuple[str, Span | None]:
-        """The line that runs next, in words and in the source."""
-        if key := self.engine.key_at_work:
-            return f"the key {key}", None
-        return self.places.in_words(self.engine.position), self.places.span(self.engine.position)
+    def where(self) -> str:
+        """The line that runs next, in words."""
+        key = self.engine.key_at_work
+        return f"the key {key}" if key else self.places.in_words(self.engine.position)
 
-    def where_in_full(self, position: int | None = None) -> str:
-        """A line with its source, in words. Without a position, the line that runs next."""
-        if position is None and self.engine.key_at_work:
-            return self.where()[0]
-        position = self.engine.position if position is None else position
-        return ", at ".join(filter(None, (self.places.in_words(position), self.places.source(position))))
+    def where_in_full(self) -> str:
+        """The same, with its source."""
+        return self.where() if self.engine.key_at_work else self.places.in_full(self.engine.position)
 
     def take_failure(self) -> Diagnostic | None:
         """A note on the source line that caused the calculator's present error. Each error gives it only once."""
@@ -239,8 +235,8 @@ class Runner:
         return Diagnostic("note", f"{' '.join(engine.error.split())} at {self.places.in_words(position)}", span)
 
     def _out_of_steps(self) -> Diagnostic:
-        place, span = self.where()
-        message = f"still running at {place} when the step limit of {self.max_steps:,} was reached"
+        span = None if self.engine.key_at_work else self.places.span(self.engine.position)
+        message = f"still running at {self.where()} when the step limit of {self.max_steps:,} was reached"
         return Diagnostic("error", message, span, "if it is no endless loop, raise the limit with --max-steps")
 
 

@@ -26,7 +26,7 @@ EMPTY_CALCULATOR = Opened(Draft("", NAMES[0]))
 
 class App:
     def __init__(self, opened: Opened = EMPTY_CALCULATOR, real_speed: bool = False) -> None:
-        self.bench = Workbench(opened)
+        self.bench = Workbench(*opened)
         self.real_speed = real_speed
         self.before_port: Draft | None = None  # so that a port can be made again in another way
         self._sent: dict[str, Any] = {}  # what each part of the page was last drawn from
@@ -94,11 +94,11 @@ def _edit(app: App, fields: Fields, report: Report) -> None:
     new = old.replaced(text) if pasted or not text.strip() else old._replace(text=text, as_is=old.as_is or report.as_is)
     if opening.is_image(file := File("pasted text", new.text.encode(errors="replace"))):
         app.bench.edit(new)  # in case it cannot be opened
-        app.bench = Workbench(opening.open_files([file], old, report))
+        app.bench = Workbench(*opening.open_files([file], old, report))
     elif pasted == "into nothing":
-        app.bench = Workbench(Opened(new.identified(report)))
+        app.bench = Workbench(new.identified(report))
     elif (pasted or new.declared is not old.declared) and new.on(new.declared) != new:
-        app.bench = Workbench(Opened(new.on(new.declared)))
+        app.bench = Workbench(new.on(new.declared))
     else:
         app.bench.edit(new)
 
@@ -106,12 +106,12 @@ def _edit(app: App, fields: Fields, report: Report) -> None:
 def _choose(app: App, fields: Fields, report: Report) -> None:
     old, machine = app.bench, machine_named(fields.get("machine", ""))
     if machine.name != old.machine.name:
-        app.bench = Workbench(Opened(old.draft.moved_to(machine)))
+        app.bench = Workbench(old.draft.moved_to(machine))
         app.bench.origin = old.machine if old.is_in_step else old.origin
 
 
 def _pick(app: App, fields: Fields, report: Report) -> None:
-    app.bench = Workbench(Opened(app.bench.draft._replace(pick=_number(fields, "number")).identified(report)))
+    app.bench = Workbench(app.bench.draft._replace(pick=_number(fields, "number")).identified(report))
 
 
 def _port(app: App, fields: Fields, report: Report) -> None:
@@ -120,16 +120,16 @@ def _port(app: App, fields: Fields, report: Report) -> None:
 
     bench, machine = app.bench, machine_named(fields.get("machine", ""))
     if "again" in fields and app.before_port:
-        bench = Workbench(Opened(app.before_port))
+        bench = Workbench(app.before_port)
     elif "origin" in fields:
-        bench = Workbench(Opened(bench.draft._replace(machine=fields["origin"])))
+        bench = Workbench(bench.draft._replace(machine=fields["origin"]))
     app.before_port = bench.draft
     if not bench.image.program.instructions:
         raise failure("there is no program yet", fix="write one in the editor, or key one in")
     ported = rewrite(bench.image, machine, "shrink" in fields, fields.get("keep", "all"), report)
     if (ported.program.machine, ported.program.instructions) != (bench.machine.name, bench.image.program.instructions):
         is_same = machine.base == bench.machine.base and "shrink" not in fields
-        app.bench = Workbench(Opened(bench.draft.moved_to(machine) if is_same else Draft.of(ported)))
+        app.bench = Workbench(bench.draft.moved_to(machine) if is_same else Draft.of(ported))
 
 
 def _complete(app: App, fields: Fields, report: Report) -> View:
@@ -152,7 +152,7 @@ def _number(fields: Fields, name: str) -> int:
 
 def _open(app: App, fields: Fields, report: Report) -> None:
     listing = opening.listings().get(fields.get("listing", ""))
-    app.bench = Workbench(opening.open_files([listing] if listing else _files(fields), app.bench.draft, report))
+    app.bench = Workbench(*opening.open_files([listing] if listing else _files(fields), app.bench.draft, report))
 
 
 def _files(fields: Fields) -> list[File]:
@@ -175,7 +175,7 @@ def _link(app: App, fields: Fields, report: Report) -> View:
 
 
 def _follow(app: App, fields: Fields, report: Report) -> None:
-    app.bench = Workbench(Opened(links.unpacked(fields.get("link", ""))))
+    app.bench = Workbench(links.unpacked(fields.get("link", "")))
 
 
 def _save(app: App, fields: Fields, report: Report) -> View:
@@ -193,10 +193,10 @@ def _resume(app: App, fields: Fields, report: Report) -> None:
         draft = links.from_json(fields.get("draft", ""))
     except ValueError:
         raise failure("the work that this browser kept is damaged") from None
-    app.bench = Workbench(Opened(draft))
+    app.bench = Workbench(draft)
     kept = File("the calculator that was kept", fields.get("saved", "").encode(errors="replace"))
     if is_saved_state(kept) and (runner := api.resume(kept)).machine.name == draft.machine:
-        app.bench = Workbench(Opened(draft._replace(modules=tuple(runner.engine.modules)), runner))
+        app.bench = Workbench(draft._replace(modules=tuple(runner.engine.modules)), runner)
         app.bench.resume()
         app.bench.session.stop()
 
@@ -217,7 +217,7 @@ def _plug(app: App, fields: Fields, report: Report) -> None:
 
 
 def _unplug(app: App, fields: Fields, report: Report) -> None:
-    app.bench = Workbench(Opened(app.bench.draft._replace(modules=())))
+    app.bench = Workbench(app.bench.draft._replace(modules=()))
     report.note("the calculator was cleared, and has only the modules that the text names")
 
 

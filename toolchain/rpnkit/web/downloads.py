@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from rpnkit import api, formats
 from rpnkit.diagnostics import Report, Span, failure
 from rpnkit.files import File, extension_of
-from rpnkit.formats.format import Format
 from rpnkit.run.saved import check_beyond_images
 from rpnkit.target.machine import Machine
 from rpnkit.web.advice import View
@@ -44,7 +43,7 @@ def files_of(bench: Workbench, name: str, lines_only: bool, report: Report) -> l
     chosen = formats.format_named(name, machine)
     if is_whole:
         check_beyond_images(runner.engine.state, name, Span(""), lines_only, report)
-    ending = f".{machine.name}{_extension(chosen, machine)}"
+    ending = f".{machine.name}{chosen.extension_for(machine)}"
     sides = api.write_files(runner.image() if is_whole else image, chosen, report, stem + ending, lines_only=lines_only)
     return [File(stem + f"_{side}" * (len(sides) > 1) + ending, data) for side, data in enumerate(sides, 1)]
 
@@ -55,10 +54,3 @@ def _text_extension(bench: Workbench) -> str:
         return own
     as_source = bench.draft._replace(name="text.rpn").analysed().outcome.program
     return ".txt" if bench.analysis.outcome.program and not as_source else ".rpn"
-
-
-def _extension(chosen: Format, machine: Machine) -> str:
-    """Of several, the one with the machine's number: .dm15, not .dm41."""
-    model = re.sub(r"\D", "", machine.base)
-    usual = chosen.extensions or (f".{chosen.name}" if chosen.binary else ".txt",)
-    return next((extension for extension in usual if extension.endswith(model)), usual[0])

@@ -20,7 +20,7 @@ _LISTINGS = files(__package__) / "listings"
 
 class Opened(NamedTuple):
     draft: Draft
-    runner: Runner | None = None  # None for a cleared calculator with the draft's program
+    runner: Runner | None = None  # if there is more to load than the draft's program
 
 
 def is_image(file: File) -> bool:
@@ -84,7 +84,9 @@ def _read_all(first: File, given: Sequence[File], present: Draft, report: Report
     except Error as error:
         if not any(present.machine in each.fix for each in error.diagnostics):  # among those that the file could be for
             raise
-        image = api.read_file(first, present.machine, Report(as_is=report.as_is), open_beside)
+        again = Report(as_is=report.as_is)
+        image = api.read_file(first, present.machine, again, open_beside)
+        report.diagnostics = again.diagnostics
         title = machine_named(present.machine).title
         report.note(f"this file does not name its machine, so it is read for the {title}")
     draft = present.on(machine_named(image.program.machine))

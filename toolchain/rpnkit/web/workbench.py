@@ -8,15 +8,15 @@ from rpnkit.run.reloading import reload
 from rpnkit.run.runner import Runner
 from rpnkit.target.machine import Machine
 from rpnkit.web.draft import Draft
-from rpnkit.web.opening import Opened, beyond_its_program
+from rpnkit.web.opening import beyond_its_program
 from rpnkit.web.session import Session
 
 
 class Workbench:
     """While the text has errors, the calculator keeps the last program that had none."""
 
-    def __init__(self, opened: Opened) -> None:
-        draft, runner = opened
+    def __init__(self, draft: Draft, runner: Runner | None = None) -> None:
+        """Without a runner, the calculator is a cleared one with the draft's program."""
         self.session = Session(_copy_of(runner) if runner else Runner(machine_named(draft.machine)))
         image = beyond_its_program(runner) if runner else None
         self.session.is_used = bool(image)

@@ -5,7 +5,6 @@ The `dump.py` in a machine's folder maps an `Image` to and from a `Dump` of its 
 """
 
 import re
-from collections.abc import Callable
 
 from rpnkit.files import File
 from rpnkit.formats import gzipped
@@ -21,50 +20,37 @@ _SWISSMICROS = (
 # Nine values, as many as a cut file has left, or a whole second line after a damaged first.
 _X11_CALC = r"(?i)\s*(0[0-9a-f],\s*){9}|(0[0-9a-f],)+0?[0-9a-f]?\Z|.*\n(0[0-9a-f],){14}"
 _NONPAREIL = r"(?s)\s*(?=<).*?<(!DOCTYPE\s+)?state\b"
-_COLLECTORS_SIZE = 2048
+_COLLECTORS_LENGTH = (2048).to_bytes(8, "little")
 
 
-def _is_swissmicros(file: File) -> bool:
-    return bool(re.search(_SWISSMICROS, file.glance(_HEAD)))
+def format_of(file: File) -> str:
+    head, data, extension = file.glance(_HEAD), file.data, file.extension
+    if data.startswith(_COLLECTORS_LENGTH) or (extension in (".15ce", ".mem") and file.is_binary):
+        return "15ce"
+    if re.search(_SWISSMICROS, head):
+        return "swissmicros"
+    is_called_nst = extension == ".nst" and data.startswith((gzipped.MARK, b"<"))
+    if is_called_nst or re.match(_NONPAREIL, gzipped.glance(file, _HEAD)):
+        return "nonpareil"
+    if re.match(_X11_CALC, head):
+        return "x11-calc"
+    is_jrpn = head.lstrip().startswith("{") and (extension == ".jrpn" or '"menuEnabled"' in head)
+    return "jrpn" if is_jrpn else ""
 
 
-def _is_x11_calc(file: File) -> bool:
-    return bool(re.match(_X11_CALC, file.glance(_HEAD)))
-
-
-def _is_nonpareil(file: File) -> bool:
-    if file.extension == ".nst" and file.data.startswith((gzipped.MARK, b"<")):
-        return True
-    return bool(re.match(_NONPAREIL, gzipped.glance(file, _HEAD)))
-
-
-def _is_jrpn(file: File) -> bool:
-    head = file.glance(_HEAD).lstrip()
-    return head.startswith("{") and (file.extension == ".jrpn" or '"menuEnabled"' in head)
-
-
-def _is_collectors(file: File) -> bool:
-    if file.data.startswith(_COLLECTORS_SIZE.to_bytes(8, "little")):
-        return True
-    return file.extension in (".15ce", ".mem") and file.is_binary
-
-
-def _format(name: str, summary: str, module: str, sniff: Callable[[File], bool], extensions: str) -> Format:
-    return Format(name, summary, f"{__name__}.{module}", name, tuple(extensions.split()), sniff, merges=True)
+def _format(name: str, summary: str, module: str, extensions: str, binary: bool = False, merges: bool = True) -> Format:
+    return Format(name, summary, f"emulator.{module}", tuple(extensions.split()), name, binary, merges)
 
 
 FORMATS = (
-    _format("15ce", "HP 15C Collector's Edition backup", "collectors", _is_collectors, ".15ce .mem")._replace(
-        binary=True
-    ),
+    _format("15ce", "HP 15C Collector's Edition backup", "collectors", ".15ce .mem", binary=True),
     _format(
         "swissmicros",
         "memory dump of a DM41, DM16, DM15, DM12 or DM11",
         "swissmicros",
-        _is_swissmicros,
         ".dm41 .d41 .dm16 .dm15 .dm12 .dm11",
     ),
-    _format("nonpareil", "Nonpareil state", "nonpareil", _is_nonpareil, ".nst"),
-    _format("x11-calc", "x11-calc state", "x11calc", _is_x11_calc, ".dat"),
-    _format("jrpn", "JRPN 16C state", "jrpn", _is_jrpn, ".jrpn")._replace(merges=False),
+    _format("nonpareil", "Nonpareil state", "nonpareil", ".nst"),
+    _format("x11-calc", "x11-calc state", "x11calc", ".dat"),
+    _format("jrpn", "JRPN 16C state", "jrpn", ".jrpn", merges=False),
 )

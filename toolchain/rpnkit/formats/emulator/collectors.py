@@ -96,4 +96,4 @@ def _build(dump: Dump, machine: Machine, extras: Mapping[str, Any]) -> bytes:
 
 
 def write(writing: Writing) -> bytes:
-    return write_image(writing, "15ce", _build, lambda model: _LARGE if model.name == _LARGE else _USUAL, _adapt)
+    return write_image(writing, "15ce", read, _build, lambda model: _LARGE if model.name == _LARGE else _USUAL, _adapt)

@@ -5,14 +5,14 @@ from typing import Any
 
 from rpnkit.diagnostics import Report, Span, failure
 from rpnkit.files import DAMAGED, File
-from rpnkit.formats.emulator import FORMATS
+from rpnkit.formats.emulator import FORMATS, format_of
 from rpnkit.formats.emulator.fitting import fit
-from rpnkit.formats.format import Reading, Writing
-from rpnkit.formats.losses import VARIANT, tell_losses
+from rpnkit.formats.format import Reading, Writing, named
+from rpnkit.formats.losses import VARIANT, Kept, tell_losses
 from rpnkit.formats.text.lines import assignments
 from rpnkit.machines import NAMES, machine_named
 from rpnkit.numeric.words import ZERO, pack
-from rpnkit.program import Image, as_image
+from rpnkit.program import Image
 from rpnkit.target.dump import BadDump, Dump, Location
 from rpnkit.target.dump.common import settled
 from rpnkit.target.dump.layout import layout_of
@@ -74,13 +74,14 @@ def _identify(reading: Reading, dump: Dump, machines: Sequence[str]) -> str:
 def write_image(
     writing: Writing,
     name: str,
+    read: Callable[[Reading], Image],
     build: Build,
     model: Callable[[Machine], str] = lambda machine: machine.base,
     adapt: Callable[[Image], Image] = lambda image: image,
 ) -> bytes:
     """A file of the format `name`, for the version of the machine that `model` names.
 
-    `adapt` takes out of an image what it would be unsafe to write.
+    It is read back, to see what it holds. `adapt` takes out of an image what it would be unsafe to write.
     """
     image, machine, report = writing.image, writing.machine, writing.report
     base = _read_base(writing.into, machine, report) if writing.into else None
@@ -97,36 +98,29 @@ def write_image(
     read_from, dump = image.extras.get(PROCESSOR_STATE, ("", None))
     data = build(dump if read_from == machine.name else layout_of(machine).store(image, machine), machine, image.extras)
 
-    written = next(candidate for candidate in FORMATS if candidate.name == name)
-    kept = written.read(Reading(File(writing.name, data), machine, Report()))
+    kept = read(Reading(File(writing.name, data), machine, Report()))
     meant = meant._replace(registers=image.registers)  # `fit` has told of those that it took away
     why = f"{name} files for the {machine.title} cannot hold them"
     tell_losses(writing._replace(image=meant), _held(meant, kept, machine), why=why)
     return data
 
 
-def _held(meant: Image, read: Image, machine: Machine) -> Image:
+def _held(meant: Image, read: Image, machine: Machine) -> Kept:
     """What the file holds: what reads back from it, and what it leaves unsaid since a cleared machine has it."""
     layout, modes = layout_of(machine), read.modes
-    registers = {
-        at: value for at, value in meant.registers.items() if pack(value) == pack(layout.cleared.get(at, ZERO))
-    }
-    extras = {name: value for name, value in meant.extras.items() if value == layout.cleared.get(name)}
+    registers = [at for at, value in meant.registers.items() if pack(value) == pack(layout.cleared.get(at, ZERO))]
+    extras = [name for name, value in meant.extras.items() if value == layout.cleared.get(name)]
     notation, digits = settled(modes, machine)
     if modes.notation and modes.digits is None:  # a notation that takes no count of digits
         digits = settled(meant.modes, machine)[1]
     declared = meant.program.modes.flags
     flags = {**modes.flags, **{flag: False for flag in layout.fleeting_flags if declared.get(flag)}}
-    return read._replace(
-        registers={**registers, **read.registers},
-        modes=modes._replace(notation=notation, digits=digits, flags=flags, size=meant.modes.size),
-        extras={**extras, **read.extras},
-    )
+    modes = modes._replace(notation=notation, digits=digits, flags=flags, size=meant.modes.size)
+    return Kept({*registers, *read.registers}, modes, {*extras, *read.extras}, read.matrices, read.line)
 
 
 def _read_base(file: File, machine: Machine, report: Report) -> Image:
-    found = next((candidate for candidate in FORMATS if candidate.sniff and candidate.sniff(file)), None)
-    if not found:
+    if not (found := named(format_of(file), FORMATS)):
         names = ", ".join(candidate.name for candidate in FORMATS if candidate.suits(machine))
         raise file.damaged(0, f"expected a state image to put the program into ({names})")
     base = found.read(Reading(file, machine, report))
@@ -138,7 +132,7 @@ def _read_base(file: File, machine: Machine, report: Report) -> Image:
 def _merge(writing: Writing, base: Image, machine: Machine) -> Image:
     """The base with the new program, and the registers and modes that the program itself declares."""
     program = writing.image.program
-    tell_losses(writing, as_image(program), why="--into takes only the program from another image")
+    tell_losses(writing, Kept(program.registers, program.modes), why="--into takes only the program from another image")
     clashes = {at: held for at, held in base.registers.items() if held and program.registers.get(at, held) != held}
     if clashes:
         values = assignments(clashes, machine)

@@ -173,4 +173,4 @@ def _build(dump: Dump, machine: Machine, extras: Mapping[str, Any]) -> bytes:
 
 
 def write(writing: Writing) -> bytes:
-    return write_image(writing, "nonpareil", _build)
+    return write_image(writing, "nonpareil", read, _build)

@@ -122,5 +122,5 @@ def write(writing: Writing) -> bytes:
         message = f"this name is for a DM{named[1]}'s dump, but the program is for the {writing.machine.title}"
         raise failure(message, Span(writing.name), f"end it in .{own.lower()}, or move the program with --port")
     return write_image(
-        writing, "swissmicros", _build, lambda model: model.name if model.name in _HEADINGS else model.base
+        writing, "swissmicros", read, _build, lambda model: model.name if model.name in _HEADINGS else model.base
     )

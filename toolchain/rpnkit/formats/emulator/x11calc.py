@@ -107,4 +107,4 @@ def _build(dump: Dump, machine: Machine, extras: Mapping[str, Any]) -> bytes:
 
 
 def write(writing: Writing) -> bytes:
-    return write_image(writing, "x11-calc", _build)
+    return write_image(writing, "x11-calc", read, _build)

@@ -1,8 +1,6 @@
 """HP-41 program files, and how to tell them by sight. Few have a signature, so they are told apart in one place."""
 
 import re
-from collections.abc import Callable
-from functools import lru_cache
 
 from rpnkit.files import File
 from rpnkit.formats.format import Format
@@ -27,17 +25,16 @@ def hex_lines(text: str) -> re.Match[str] | None:
     return re.search(r"^[ \t]*(0[0-9A-Fa-f]{11,}[ \t]*$[\s0-9A-Fa-f]*)", text, re.MULTILINE)
 
 
-@lru_cache(maxsize=1)
-def _format_of(file: File) -> str | None:
+def format_of(file: File) -> str:
     if not file.data or file.data.startswith(_FOREIGN):
-        return None
+        return ""
     if not file.is_binary:
         return _text_format(file, file.glance(_GLANCE))
-    named = file.extension[1:] if file.extension in _BINARY_EXTENSIONS else None
+    named = file.extension[1:] if file.extension in _BINARY_EXTENSIONS else ""
     return _wrapper(file.data) or _unwrapped(file.data, named)
 
 
-def _text_format(file: File, text: str) -> str | None:
+def _text_format(file: File, text: str) -> str:
     if "5" < first_record(file) < "C":
         return "card"
     if found := hex_lines(text):
@@ -50,10 +47,10 @@ def _text_format(file: File, text: str) -> str | None:
     # A few bytes of a binary file can pass for text, but not for lines of it.
     if file.extension in _BINARY_EXTENSIONS and "\n" not in text and not (text.isascii() and text.isprintable()):
         return file.extension[1:]
-    return None
+    return ""
 
 
-def _wrapper(data: bytes) -> str | None:
+def _wrapper(data: bytes) -> str:
     length = int.from_bytes(data[:2])
     if re.match(rb"MOD\d\0", data):
         return "mod"
@@ -63,10 +60,10 @@ def _wrapper(data: bytes) -> str | None:
         return "p41"
     if len(data) == _ROM_BYTES and 0 < length < 64 and max(data[::2]) < 4 and data[3] <= 64:
         return "rom"
-    return "bin" if _is_bin(data, length) else None
+    return "bin" if _is_bin(data, length) else ""
 
 
-def _unwrapped(data: bytes, named: str | None) -> str | None:
+def _unwrapped(data: bytes, named: str) -> str:
     """A wrapper with a damaged heading still closes like a program, so there its extension counts for more."""
     if re.match(OPENING, data) and not (named == "bin" and data[0] == 0):
         return "raw"
@@ -74,7 +71,7 @@ def _unwrapped(data: bytes, named: str | None) -> str | None:
         return named
     if re.match(rb"[\0-\x08][\0-\xFF]" + OPENING, data):
         return "bin"
-    return "raw" if re.search(_CLOSING, data.rstrip(b"\0")[-4:]) else None
+    return "raw" if re.search(_CLOSING, data.rstrip(b"\0")[-4:]) else ""
 
 
 def _is_bin(data: bytes, length: int) -> bool:
@@ -84,23 +81,18 @@ def _is_bin(data: bytes, length: int) -> bool:
     return False
 
 
-def _sniff(name: str) -> Callable[[File], bool]:
-    return lambda file: _format_of(file) == name
-
-
-def _format(name: str, summary: str, *extensions: str, binary: bool = True, merges: bool = False) -> Format:
-    module = f"{__name__}.{name.removeprefix('hp41-')}"
-    return Format(name, summary, module, "hp41", extensions or (f".{name}",), _sniff(name), binary, merges)
+def _format(name: str, summary: str, *extensions: str, binary: bool = True, **traits: bool) -> Format:
+    return Format(name, summary, f"hp41.{name.removeprefix('hp41-')}", extensions, "hp41", binary, **traits)
 
 
 FORMATS = (
-    _format("raw", "V41, Free42, DM41X and DM42"),
-    _format("bin", "HP41UC and 41UCC"),
+    _format("raw", "V41, Free42, DM41X and DM42", ".raw"),
+    _format("bin", "HP41UC and 41UCC", ".bin"),
     _format("hp41-dat", "hex text for INP, Emu41 and lifutils", ".dat", binary=False),
-    _format("p41", "one LIF file, for HP41UC and lifutils"),
-    _format("lif", "a disk image for HP-IL drives", merges=True),
-    _format("mod", "a plug-in module for emulators and the DM41X")._replace(is_module=True),
-    _format("rom", "a plug-in module's bare page")._replace(is_module=True),
+    _format("p41", "one LIF file, for HP41UC and lifutils", ".p41"),
+    _format("lif", "a disk image for HP-IL drives", ".lif", merges=True),
+    _format("mod", "a plug-in module for emulators and the DM41X", ".mod", is_module=True),
+    _format("rom", "a plug-in module's bare page", ".rom", is_module=True),
     _format("card", "magnetic card tracks as hex text", ".card", ".track", binary=False),
-    _format("barcode", "bar code for the wand, as PDF or SVG", ".pdf", ".svg")._replace(sniff=None),
+    _format("barcode", "bar code for the wand, as PDF or SVG", ".pdf", ".svg"),
 )

@@ -1,12 +1,9 @@
 """`.bin`, of 41UCC and HP41UC: a program between its length and a checksum, filled to a multiple of 128 bytes."""
 
-from collections.abc import Callable
-
 from construct import Byte, Bytes, GreedyBytes, Int16ub, Rebuild, Struct, len_, this
 
-from rpnkit.files import File
 from rpnkit.formats import containers
-from rpnkit.formats.format import Reading, Writing
+from rpnkit.formats.format import Place, Reading, Writing, offsets_in
 from rpnkit.formats.hp41.programs import first_program, image_of, lines_in
 from rpnkit.program import Image
 
@@ -22,7 +19,7 @@ COUNTED = Struct(
 
 
 def read(reading: Reading) -> Image:
-    return read_counted(reading.file, reading.file.data, lambda offset: offset)
+    return read_counted(reading.file.data, offsets_in(reading.file))
 
 
 def write(writing: Writing) -> bytes:
@@ -30,9 +27,9 @@ def write(writing: Writing) -> bytes:
     return data + bytes(-len(data) % _BLOCK)
 
 
-def read_counted(file: File, data: bytes, place: Callable[[int], int]) -> Image:
-    program = containers.parse(COUNTED, file, data, place).program
-    return image_of([lines_in(file, program, lambda offset: place(Int16ub.sizeof() + offset))])
+def read_counted(data: bytes, place: Place) -> Image:
+    program = containers.parse_part(COUNTED, data, place).program
+    return image_of([lines_in(program, lambda offset: place(Int16ub.sizeof() + offset))])
 
 
 def write_counted(writing: Writing) -> bytes:

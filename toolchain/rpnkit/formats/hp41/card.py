@@ -4,15 +4,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from rpnkit.diagnostics import failure, plural
-from rpnkit.files import COPY_AGAIN
 from rpnkit.formats.format import Reading, Writing
-from rpnkit.formats.hp41.programs import image_of, overhangs, programs_of
+from rpnkit.formats.hp41.programs import image_of, lines_in, overhangs, programs_of
 from rpnkit.formats.hp67.records import SIDE_BYTES, Side, sides_in_text
-from rpnkit.formats.losses import tell_losses
-from rpnkit.machines.hp41 import framing
+from rpnkit.formats.losses import Kept, tell_losses
+from rpnkit.formats.text.lines import as_text
 from rpnkit.numeric.words import WORD_BYTES, ZERO, Value, pack, unpack
 from rpnkit.program import Address, Image, Modes, registers_spanned
-from rpnkit.target.machine import BadBytes
 
 _AUTO_RUN = 11  # the flag that makes a program start once it is loaded
 
@@ -53,13 +51,13 @@ def write(writing: Writing) -> bytes:
     image = writing.image
     numbered = range(registers_spanned(image.registers_in_use()))
     programs = programs_of(writing) if image.program.instructions or not numbered else []
-    flags = {_AUTO_RUN: image.modes.flags.get(_AUTO_RUN, False)} if programs else {}
-    tell_losses(writing, Image(image.program, dict.fromkeys(numbered, ZERO), Modes(flags=flags)))
+    auto_run = image.modes.flags.get(_AUTO_RUN, False)
+    tell_losses(writing, Kept(numbered, Modes(flags={_AUTO_RUN: auto_run} if programs else {})))
     tracks: list[Side] = []
     for number, program in enumerate(programs, 1):
-        tracks += _program_tracks(program, number == len(programs) and image.modes.flags.get(_AUTO_RUN, False))
+        tracks += _program_tracks(program, auto_run and number == len(programs))
     tracks += _data_tracks(image, numbered)
-    return "".join(map(_text, tracks)).encode()
+    return as_text(line for track in tracks for line in _text(track))
 
 
 def _program_tracks(program: bytes, auto_run: bool) -> Iterator[Side]:
@@ -74,10 +72,9 @@ def _data_tracks(image: Image, addresses: range) -> Iterator[Side]:
         yield Side(f"{_DATA}{number:03X}{len(addresses):03X}", data[at : at + SIDE_BYTES])
 
 
-def _text(track: Side) -> str:
+def _text(track: Side) -> list[str]:
     header, *halves, checksum = (f"{record:07X}" for record in track.records())
-    lines = (header, *map(" ".join, zip(halves[::2], halves[1::2], strict=True)), checksum)
-    return "".join(f"{line}\n" for line in lines)
+    return [header, *map(" ".join, zip(halves[::2], halves[1::2], strict=True)), checksum]
 
 
 def _place(track: Side) -> tuple[_Whole, int]:
@@ -109,7 +106,4 @@ def _sets(tracks: list[Side]) -> Iterator[tuple[_Whole, list[Side]]]:
 
 
 def _lines(program: bytes, tracks: list[Side]) -> list[bytes]:
-    try:
-        return framing.lines_of(program)
-    except BadBytes as error:
-        raise failure(str(error), tracks[error.offset // SIDE_BYTES].span, COPY_AGAIN) from None
+    return lines_in(program, lambda offset: tracks[offset // SIDE_BYTES].span)

@@ -2,6 +2,7 @@
 
 import re
 
+from rpnkit.diagnostics import Span
 from rpnkit.formats.format import Reading, Writing
 from rpnkit.formats.hp41 import hex_lines
 from rpnkit.formats.hp41.bin import read_counted, write_counted
@@ -19,7 +20,7 @@ def read(reading: Reading) -> Image:
     places = [digit.start() for digit in re.compile(r"\S").finditer(text, start)]
     digits = "".join(text[at] for at in places)
     data = bytes.fromhex(digits[: len(digits) // 2 * 2])
-    image = read_counted(file, data, lambda offset: [*places, len(text)][2 * offset])
+    image = read_counted(data, lambda offset: Span(file.name, offset=[*places, len(text)][2 * offset]))
     if len(digits) % 2:
         raise file.damaged(places[-1], "expected the end of the file, but found one more digit")
     return image

@@ -1,7 +1,6 @@
 """`.lif`: the image of an HP-IL disk or cassette, with a file for each program."""
 
-from collections.abc import Iterator
-from itertools import accumulate, count
+from itertools import accumulate, chain, count
 from typing import Any
 
 from construct import Bytes, Default, Int32ub, Padded, RepeatUntil, Struct, this
@@ -33,8 +32,7 @@ def _is_last(entry: Any, entries: list[Any], volume: Any) -> bool:
 _VOLUME = Struct(
     "signature" / containers.fixed(Bytes(2), VOLUME_MARK, "LIF signature"),
     "volume_label" / Default(Bytes(6), b"RPNKIT"),
-    "directory_start"
-    / Default(containers.checked(Int32ub, lambda n: 0 < n < _MOST_BLOCKS, "the directory's block"), 2),
+    "directory_start" / containers.checked(Int32ub, lambda n: 0 < n < _MOST_BLOCKS, "the directory's block"),
     "system_words" / Default(Bytes(4), b"\x10\0\0\0"),
     "directory_blocks" / _BLOCK_COUNT,
     "version" / Default(Bytes(4), b"\0\1\0\0"),
@@ -52,16 +50,15 @@ def read(reading: Reading) -> Image:
     entries = _files_of(volume)
     programs = [entry for entry in entries if entry.file_type == PROGRAM]
     if not programs:
-        raise file.damaged(
-            volume.directory_start * BLOCK, "expected an HP-41 program in the directory, but it has none"
-        )
+        cause = "expected an HP-41 program in the directory, but it has none"
+        raise file.damaged(volume.directory_start * BLOCK, cause)
     if sum(entry.program_length for entry in programs) > MOST_BYTES:
         cause = f"the programs on this volume take over {MOST_BYTES:,} bytes"
         raise failure(cause, Span(file.name), "take one out as a .p41 file, with lifget of lifutils")
     if others := [_name(entry) for entry in entries if entry.file_type != PROGRAM]:
         cause = f"left out {plural(len(others), 'file')} of other types: {', '.join(others[:20])}"
         reading.report.warning(cause, Span(file.name))
-    return image_of(lines_at(reading, entry, entry.start_block * BLOCK) for entry in programs)
+    return image_of(lines_at(file, entry, entry.start_block * BLOCK) for entry in programs)
 
 
 def write(writing: Writing) -> bytes:
@@ -107,7 +104,8 @@ def _with_programs(writing: Writing, old: list[_LifFile]) -> list[_LifFile]:
     files, replaceable = list(old), dict(enumerate(old))
     for program in programs_of(writing):
         stem, indexes = file_name(writing, program), {_name(entry): n for n, (entry, _) in enumerate(files)}
-        for name in _names_like(stem):
+        numbered = (stem[: LONGEST_NAME - len(number)] + number for number in map(str, count(2)))
+        for name in chain([stem], numbered):
             if (index := indexes.get(name)) is None:
                 if name != stem:
                     writing.report.note(f"another file is called {stem}, so {describe(program)} is the file {name}")
@@ -119,11 +117,6 @@ def _with_programs(writing: Writing, old: list[_LifFile]) -> list[_LifFile]:
                 del replaceable[index]
                 break
     return files
-
-
-def _names_like(stem: str) -> Iterator[str]:
-    yield stem
-    yield from (stem[: LONGEST_NAME - len(number)] + number for number in map(str, count(2)))
 
 
 def _is_version_of(program: bytes, file: _LifFile) -> bool:

@@ -4,10 +4,11 @@ from typing import Any
 
 from construct import Array, Byte, Bytes, Construct, Default, ExprAdapter, Padding, Rebuild, Struct, len_, this
 
+from rpnkit.diagnostics import Span
 from rpnkit.files import DAMAGED, File
 from rpnkit.formats import containers
 from rpnkit.formats.format import Reading, Writing
-from rpnkit.formats.hp41.page import REVISION, WORDS, module_id, module_in, module_title, read_pages, write_page
+from rpnkit.formats.hp41.page import REVISION, WORDS, Pages, module_id, module_in, module_title, read_pages, write_page
 from rpnkit.program import Image, Module
 
 _ANY_PAGE = 0x1F
@@ -66,30 +67,27 @@ _MODULE = Struct(
 
 
 def read(reading: Reading) -> Image:
-    words, title = _content(reading.file)
-    return read_pages(reading, words, _offset_of_word, title)
+    return read_pages(_pages(reading.file), reading.report)
 
 
 def read_module(file: File) -> Module:
-    words, title = _content(file)
-    if extra := len(file.data) - _HEADER_BYTES - len(words) // WORDS * _PAGE_BYTES:
-        raise file.damaged(
-            len(file.data) - extra, f"expected the end of the file, but {extra:,} more bytes follow", DAMAGED
-        )
-    return module_in(file, words, _offset_of_word, title)
+    pages = _pages(file)
+    end = _HEADER_BYTES + len(pages.words) // WORDS * _PAGE_BYTES
+    if extra := len(file.data) - end:
+        raise file.damaged(end, f"expected the end of the file, but {extra:,} more bytes follow", DAMAGED)
+    return module_in(pages)
 
 
-def _content(file: File) -> tuple[list[int], str]:
+def _pages(file: File) -> Pages:
+    def place(index: int) -> Span:
+        page, address = divmod(index, WORDS)
+        return Span(file.name, offset=_HEADER_BYTES + page * _PAGE_BYTES + _WORDS_OFFSET + address * 10 // 8)
+
     module = containers.parse(_MODULE, file)
-    return [word for page in module.pages for word in page.words], " ".join(module.title.split())
+    return Pages(file, [word for page in module.pages for word in page.words], place, " ".join(module.title.split()))
 
 
 def write(writing: Writing) -> bytes:
     title = module_title(writing)
     page = {"page_name": title, "page_id": module_id(writing), "words": write_page(writing)}
     return containers.build(_MODULE, {"title": title, "version": REVISION, "pages": [page]})
-
-
-def _offset_of_word(index: int) -> int:
-    page, address = divmod(index, WORDS)
-    return _HEADER_BYTES + page * _PAGE_BYTES + _WORDS_OFFSET + address * 10 // 8

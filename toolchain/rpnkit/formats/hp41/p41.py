@@ -5,8 +5,9 @@ from typing import Any
 
 from construct import Aligned, Byte, Bytes, Default, Int16ub, Int32ub, Struct, this
 
+from rpnkit.files import File
 from rpnkit.formats import containers
-from rpnkit.formats.format import Reading, Writing
+from rpnkit.formats.format import Reading, Writing, offsets_in
 from rpnkit.formats.hp41.programs import first_program, image_of, lines_in, name_for
 from rpnkit.program import Image
 
@@ -35,7 +36,7 @@ def read(reading: Reading) -> Image:
     entry = containers.parse(ENTRY, file)
     if entry.file_type != PROGRAM:
         raise file.damaged(10, f"expected the type of an HP-41 program, {PROGRAM:X}, but found {entry.file_type:04X}")
-    return image_of([lines_at(reading, entry, ENTRY.sizeof())])
+    return image_of([lines_at(file, entry, ENTRY.sizeof())])
 
 
 def write(writing: Writing) -> bytes:
@@ -44,12 +45,11 @@ def write(writing: Writing) -> bytes:
     return containers.build(ENTRY, entry) + body
 
 
-def lines_at(reading: Reading, entry: Any, start: int) -> list[bytes]:
+def lines_at(file: File, entry: Any, start: int) -> list[bytes]:
     """The lines of the program whose blocks begin at that offset."""
-    file, length = reading.file, entry.program_length
-    start = min(start, len(file.data))
-    body = containers.parse(BODY, file, file.data[start : start + length + 1], start.__add__, length=length)
-    return lines_in(file, body.program, start.__add__)
+    length, place = entry.program_length, offsets_in(file, min(start, len(file.data)))
+    body = containers.parse_part(BODY, file.data[start : start + length + 1], place, length=length)
+    return lines_in(body.program, place)
 
 
 def lif_file(name: str, program: bytes) -> tuple[dict[str, Any], bytes]:

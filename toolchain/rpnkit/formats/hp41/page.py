@@ -1,12 +1,13 @@
 """A plug-in module's page: 4,096 words of ten bits, with a catalogue and user programs made ready to run in place."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from typing import NamedTuple
 
 from rpnkit.diagnostics import Report, Span, failure, plural, printable
 from rpnkit.files import DAMAGED, File
-from rpnkit.formats.format import Reading, Writing
+from rpnkit.formats.format import Place, Writing
 from rpnkit.formats.hp41 import programs
 from rpnkit.formats.losses import MODULE_NUMBER, tell_losses
 from rpnkit.machines.hp41 import MACHINE, framing, table
@@ -23,9 +24,8 @@ _ROOM = 0xFF4  # interrupt entries and the module's id follow
 _RETURN = 0x3E0
 _NAME_START = 0x080
 _LONGEST_NAME = 12
-_CHARACTERS = (
-    bytes([*range(0x40, 0x60), *range(0x20, 0x40)]).decode() + "\x7fabcde\0`\6\4\5\1\x0c\x1d~\r"
-)  # by display code
+# By display code.
+_CHARACTERS = bytes([*range(0x40, 0x60), *range(0x20, 0x40)]).decode() + "\x7fabcde\0`\6\4\5\1\x0c\x1d~\r"
 _LINE_START = 0x100
 _USER_CODE = 0x200  # marks a catalogue entry, and the words before a program and at its end
 _END_STATUS = 0x2F
@@ -35,6 +35,15 @@ _WORDS_BEFORE = 2  # each program: they give its size
 
 # In a module a long jump never looks for its label, so one without a label is sent here: to a short GTO, which looks.
 _DEAD_END = bytes([framing.SHORT_JUMPS.start, 0]) + framing.end_line(_END_STATUS)
+
+
+class Pages(NamedTuple):
+    """One page or more, as a file holds them."""
+
+    file: File
+    words: Sequence[int]
+    place: Place  # of a word, by its index
+    title: str = ""
 
 
 def write_page(writing: Writing) -> list[int]:
@@ -59,32 +68,32 @@ def write_page(writing: Writing) -> list[int]:
 
 
 def module_title(writing: Writing) -> str:
-    first = programs.programs_of(writing)[0]
-    return writing.image.program.title or programs.name_for(writing, first)
+    return writing.image.program.title or programs.name_for(writing, programs.programs_of(writing)[0])
 
 
 def module_id(writing: Writing) -> str:
     return _displayable(module_title(writing))[:2].ljust(2, "X") + REVISION
 
 
-def read_pages(reading: Reading, words: Sequence[int], place: Callable[[int], int], title: str = "") -> Image:
-    """The user programs of one page or more. `place` turns a word's index into its offset in the file."""
-    file = reading.file
-    entries, found = _contents(file, words, place, reading.report)
+def read_pages(pages: Pages, report: Report) -> Image:
+    """The user programs."""
+    file, words, place, title = pages
+    entries, found = _contents(pages, report)
     if not found:
-        raise file.damaged(place(0), "expected user programs, but this module holds only machine code")
+        raise failure("expected user programs, but this module holds only machine code", place(0))
     if (functions := sum(not words[at] & _USER_CODE and at % WORDS > 2 for at, _ in entries)) > 0:
-        reading.report.warning(f"left out {plural(functions, 'function')} in machine code", Span(file.name))
+        report.warning(f"left out {plural(functions, 'function')} in machine code", Span(file.name))
     if words[0] in _modules_called([line for lines in found.values() for line in lines]):
         cause = f"the programs call their own module, XROM {words[0]:02}, so they need it plugged in"
-        reading.report.warning(cause, Span(file.name))
+        report.warning(cause, Span(file.name))
     image = programs.image_of((found[top] for top in sorted(found)), title)
     return image._replace(extras={MODULE_NUMBER: words[0]} if words[0] in _NUMBERS else {})
 
 
-def module_in(file: File, words: Sequence[int], place: Callable[[int], int], title: str = "") -> Module:
+def module_in(pages: Pages) -> Module:
     """The pages as the calculator sees them when they are plugged in."""
-    catalogue, found = _contents(file, words, place)
+    file, words, place, title = pages
+    catalogue, found = _contents(pages)
     lines: list[bytes] = []
     labels: dict[int, int] = {}  # the address of each global label -> its line
     for top in sorted(found):
@@ -98,24 +107,23 @@ def module_in(file: File, words: Sequence[int], place: Callable[[int], int], tit
     for at, address in catalogue:
         rom, number = words[at - at % WORDS], at % WORDS // 2 - 1
         if rom > _NUMBERS[-1] or (words[at] & _USER_CODE and address not in labels):
-            raise file.damaged(place(at), "expected this catalogue entry to have an XROM number and a name", DAMAGED)
+            raise failure("expected this catalogue entry to have an XROM number and a name", place(at), DAMAGED)
         if words[at] & _USER_CODE:
-            entries.append(
-                ModuleEntry(rom, number, programs.global_labels(lines[labels[address] - 1])[0], labels[address])
-            )
+            line: int | None = labels[address]
+            name = programs.global_labels(lines[labels[address] - 1])[0]
         else:
             does_nothing = _RETURN in words[address : address + 1] or not number
-            entries.append(ModuleEntry(rom, number, _name_before(words, address), 0 if does_nothing else None))
+            name, line = _name_before(words, address), 0 if does_nothing else None
+        entries.append(ModuleEntry(rom, number, name, line))
     if not entries:
-        raise file.damaged(place(1), "expected a catalogue, but this module lists nothing", "is it a plug-in module?")
+        raise failure("expected a catalogue, but this module lists nothing", place(1), "is it a plug-in module?")
     heading = entries[0].name.strip("- ") * (not entries[0].line)
     return Module(file.name, MACHINE.name, printable(title or heading), framing.join(lines), tuple(entries))
 
 
-def _contents(
-    file: File, words: Sequence[int], place: Callable[[int], int], report: Report | None = None
-) -> tuple[list[tuple[int, int]], dict[int, list[bytes]]]:
+def _contents(pages: Pages, report: Report | None = None) -> tuple[list[tuple[int, int]], dict[int, list[bytes]]]:
     """The catalogue, and the lines of each program by its address. Only a `report` can excuse a wrong checksum."""
+    words, place = pages.words, pages.place
     entries: list[tuple[int, int]] = []
     for base in range(0, len(words), WORDS):
         last = base + WORDS - 1
@@ -123,16 +131,16 @@ def _contents(
             cause = f"wrong checksum: expected {right:03X}, but found {words[last]:03X}"
             fix = "the file is damaged, or was patched without renewing the sum"
             if not report:
-                raise file.damaged(place(last), cause, fix)
-            report.doubt(cause, Span(file.name, offset=place(last)), fix)
+                raise failure(cause, place(last), fix)
+            report.doubt(cause, place(last), fix)
             report.check()
-        entries += list(_entries(words, base))
+        entries += _entries(words, base)
     found: dict[int, list[bytes]] = {}
     covered: set[int] = set()
     for at, address in entries:
         if words[at] & _USER_CODE and address not in covered:
             if not (extent := _extent(words, address)) or not (lines := _lines(words, extent)):
-                raise file.damaged(place(at), "expected this catalogue entry to lead to a whole program")
+                raise failure("expected this catalogue entry to lead to a whole program", place(at))
             found[extent.start] = lines
             covered.update(extent)
     return entries, found

@@ -1,10 +1,10 @@
 """What the HP-41's program files share: they hold programs, each closed by an END, and nothing else."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 
 from rpnkit.diagnostics import failure
-from rpnkit.files import File, base_name
-from rpnkit.formats.format import Writing
+from rpnkit.files import COPY_AGAIN, base_name
+from rpnkit.formats.format import Place, Writing
 from rpnkit.formats.losses import tell_losses
 from rpnkit.machines.hp41 import MACHINE, framing
 from rpnkit.program import Image, Program
@@ -59,12 +59,12 @@ def overhangs(program: bytes, size: int) -> Iterator[tuple[bytes, int, int]]:
         yield program[start:end], lead, trail
 
 
-def lines_in(file: File, code: bytes, place: Callable[[int], int]) -> list[bytes]:
-    """The lines of a whole program. `place` turns an offset in it into one in the file."""
+def lines_in(code: bytes, place: Place) -> list[bytes]:
+    """The lines of a whole program."""
     try:
         return framing.lines_of(code)
     except BadBytes as error:
-        raise file.damaged(place(error.offset), str(error), "the file is damaged or cut short") from None
+        raise failure(str(error), place(error.offset), COPY_AGAIN) from None
 
 
 def image_of(programs: Iterable[list[bytes]], title: str = "") -> Image:

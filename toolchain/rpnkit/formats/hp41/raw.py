@@ -3,7 +3,7 @@
 import re
 
 from rpnkit.files import File
-from rpnkit.formats.format import Reading, Writing
+from rpnkit.formats.format import Reading, Writing, offsets_in
 from rpnkit.formats.hp41 import OPENING
 from rpnkit.formats.hp41.programs import MOST_BYTES, image_of, lines_in, programs_of
 from rpnkit.formats.losses import tell_losses
@@ -19,7 +19,7 @@ def read(reading: Reading) -> Image:
     if len(file.data) > MOST_BYTES:
         raise file.damaged(MOST_BYTES, f"expected HP-41 programs, but the file is over {MOST_BYTES:,} bytes long")
     code = _without_checksum(file)
-    lines = lines_in(file, code, lambda offset: offset)
+    lines = lines_in(code, offsets_in(file))
     closed = bool(lines) and framing.is_end(lines[-1])
     if not re.match(OPENING, code) and not _passes_for_program(lines, closed):
         raise file.damaged(0, "expected an HP-41 program, but these bytes neither open nor close as one does")

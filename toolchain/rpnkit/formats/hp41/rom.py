@@ -2,10 +2,11 @@
 
 from construct import Array, Int16ub, Struct, Terminated
 
+from rpnkit.diagnostics import Span
 from rpnkit.files import File
 from rpnkit.formats import containers
 from rpnkit.formats.format import Reading, Writing
-from rpnkit.formats.hp41.page import WORDS, module_in, read_pages, write_page
+from rpnkit.formats.hp41.page import WORDS, Pages, module_in, read_pages, write_page
 from rpnkit.program import Image, Module
 
 _ROM = Struct(
@@ -15,11 +16,15 @@ _ROM = Struct(
 
 
 def read(reading: Reading) -> Image:
-    return read_pages(reading, containers.parse(_ROM, reading.file).words, lambda index: 2 * index)
+    return read_pages(_pages(reading.file), reading.report)
 
 
 def read_module(file: File) -> Module:
-    return module_in(file, containers.parse(_ROM, file).words, lambda index: 2 * index)
+    return module_in(_pages(file))
+
+
+def _pages(file: File) -> Pages:
+    return Pages(file, containers.parse(_ROM, file).words, lambda index: Span(file.name, offset=2 * index))
 
 
 def write(writing: Writing) -> bytes:

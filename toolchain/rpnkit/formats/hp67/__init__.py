@@ -32,36 +32,19 @@ def first_record(file: File) -> str:
     return found[1].upper() if re.search(r"(?<!\S)(?:[0-9A-Fa-f]{7}\s+){12}", text) else ""
 
 
-def _is_card(file: File) -> bool:
-    return "0" < first_record(file) < "5"
-
-
-def _is_hpp(file: File) -> bool:
-    if file.data.startswith(HPP_SIGNATURE):
-        return True
-    # Masked, a line end reads "X_".
-    return file.extension == ".hpp" and (file.data.count(b"X_", 0, _GLANCE) > 20 or HPP_SIGNATURE.startswith(file.data))
-
-
-def _is_magcard(file: File) -> bool:
-    text = gzipped.glance(file, _GLANCE)
-    if re.match(r"\s*(<[?!][^>]*>\s*)*<(!DOCTYPE )?magcard", text):
-        return True
-    return file.extension == ".magcard" and (file.data.startswith(gzipped.MARK) or "<" in (text or "<")[:2])
+def format_of(file: File) -> str:
+    data, text = file.data, gzipped.glance(file, _GLANCE)
+    if "0" < first_record(file) < "5":
+        return "card"
+    looks_masked = data.count(b"X_", 0, _GLANCE) > 20 or HPP_SIGNATURE.startswith(data)  # "X_" is a line end
+    if data.startswith(HPP_SIGNATURE) or (file.extension == ".hpp" and looks_masked):
+        return "hpp"
+    is_called_magcard = file.extension == ".magcard" and (data.startswith(gzipped.MARK) or "<" in (text or "<")[:2])
+    return "magcard" if is_called_magcard or re.match(r"\s*(<[?!][^>]*>\s*)*<(!DOCTYPE )?magcard", text) else ""
 
 
 FORMATS = (
-    Format("card", "magnetic cards as hex text", f"{__name__}.card", "hp67", (".card", ".records"), _is_card),
-    Format(
-        "hpp", "cards for Teenix's emulator", f"{__name__}.hpp", "hp67", (".hpp",), _is_hpp, True, file_per_side=True
-    ),
-    Format(
-        "magcard",
-        "cards for Nonpareil",
-        f"{__name__}.magcard",
-        "hp67",
-        (".magcard", ".xml"),
-        _is_magcard,
-        file_per_side=True,
-    ),
+    Format("card", "magnetic cards as hex text", "hp67.card", (".card", ".records"), "hp67"),
+    Format("hpp", "cards for Teenix's emulator", "hp67.hpp", (".hpp",), "hp67", binary=True, file_per_side=True),
+    Format("magcard", "cards for Nonpareil", "hp67.magcard", (".magcard", ".xml"), "hp67", file_per_side=True),
 )

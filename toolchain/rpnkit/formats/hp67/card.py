@@ -3,6 +3,7 @@
 from rpnkit.formats.format import Reading, Writing, files_beside
 from rpnkit.formats.hp67.records import sides_in_text
 from rpnkit.formats.hp67.sides import is_whole, read_sides, write_sides
+from rpnkit.formats.text.lines import as_text
 from rpnkit.program import Image
 
 
@@ -13,4 +14,4 @@ def read(reading: Reading) -> Image:
 
 
 def write(writing: Writing) -> bytes:
-    return "".join(f"{record:07X}\n" for side in write_sides(writing) for record in side.records()).encode()
+    return as_text(f"{record:07X}" for side in write_sides(writing) for record in side.records())

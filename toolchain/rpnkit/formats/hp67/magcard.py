@@ -9,6 +9,7 @@ from rpnkit.formats import gzipped
 from rpnkit.formats.format import Reading, Writing, files_beside
 from rpnkit.formats.hp67.records import RECORDS, Record, Side, side_of
 from rpnkit.formats.hp67.sides import read_sides, write_sides
+from rpnkit.formats.text.lines import as_text
 from rpnkit.program import Image
 
 _LARGEST = 65536  # a side takes about 1,000 bytes
@@ -29,7 +30,7 @@ def _build(side: Side) -> bytes:
         *(f"<word>{record:x}</word>" for record in side.records()),
         "</magcard>",
     )
-    return "".join(f"{line}\n" for line in lines).encode()
+    return as_text(lines)
 
 
 def _parse(file: File) -> Side:

@@ -28,7 +28,7 @@ class Record(NamedTuple):
 class Side(NamedTuple):
     header: str  # seven hex digits, in upper case
     contents: bytes  # a short side is filled with zeros
-    span: Span | None = None
+    span: Span = Span("")
 
     def records(self) -> list[int]:
         digits = self.header + self.contents.ljust(SIDE_BYTES, b"\0").hex()
@@ -39,9 +39,8 @@ class Side(NamedTuple):
 def side_of(records: Sequence[Record], end: Span) -> Side:
     """The side that these records make, if they are complete and their checksum holds."""
     if len(records) != RECORDS:
-        raise failure(
-            f"expected {RECORDS} records on a side, but found {plural(len(records), 'record')}", end, COPY_AGAIN
-        )
+        cause = f"expected {RECORDS} records on a side, but found {plural(len(records), 'record')}"
+        raise failure(cause, end, COPY_AGAIN)
     header, *contents, found = (f"{record.value:07X}" for record in records)
     side = Side(header, bytes.fromhex("".join(contents)), records[0].span)
     if found != (right := f"{side.records()[-1]:07X}"):

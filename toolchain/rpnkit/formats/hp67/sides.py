@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Iterator
 from enum import IntEnum
 
-from rpnkit.diagnostics import Span, failure
+from rpnkit.diagnostics import Report, Span, failure
 from rpnkit.formats.format import Reading, Writing
 from rpnkit.formats.hp67.records import SIDE_BYTES, Side
-from rpnkit.formats.losses import tell_losses
+from rpnkit.formats.losses import Kept, tell_losses
 from rpnkit.machines.hp67 import BEHAVIOUR, MACHINE, SECONDARY
 from rpnkit.numeric.words import WORD_BYTES, ZERO, Angle, Value, pack, unpack
 from rpnkit.program import Address, Image, Modes, Program
@@ -54,8 +54,7 @@ def write_sides(writing: Writing) -> list[Side]:
     has_data = any(b"".join(halves.values())) or not registers.keys() >= image.program.registers.keys()
     has_program = bool(code) or not has_data
     halves[Holds.FIRST_LINES], halves[Holds.LAST_LINES] = _turned(code[:SIDE_BYTES]), _turned(code[SIDE_BYTES:])
-    on_card = {address: value for address, value in image.registers.items() if address not in registers}
-    tell_losses(writing, Image(image.program, on_card, image.modes if has_program else _CLEARED))
+    tell_losses(writing, Kept(image.registers.keys() - registers.keys(), image.modes if has_program else _CLEARED))
     sides = []
     for (first, second), wanted in zip(_CARDS, (has_program, has_data), strict=True):
         used = (first, second) if any(halves[second]) else (first,)
@@ -74,8 +73,8 @@ def read_sides(reading: Reading, sides: Iterable[Side], others: Iterable[Side] =
     for side in sorted(others, key=lambda other: not _holds(other) % 2):
         if _belongs(side, found):
             found[_holds(side)] = side
-            reading.report.note(f"read {_CONTENTS[_holds(side)]} from this file", side.span and Span(side.span.file))
-    _check_pairs(reading, found)
+            reading.report.note(f"read {_CONTENTS[_holds(side)]} from this file", Span(side.span.file))
+    _check_pairs(found, reading.report)
     code = b"".join(_turned(found[holds].contents) for holds in _CARDS[0] if holds in found)
     program = Program(MACHINE.name, MACHINE.code.decode(code.rstrip(b"\0")), title)
     modes = _modes(found[Holds.FIRST_LINES]) if Holds.FIRST_LINES in found else Modes()
@@ -107,19 +106,17 @@ def _belongs(side: Side, found: dict[Holds, Side]) -> bool:
     return second not in found or not _stands_alone(side)
 
 
-def _check_pairs(reading: Reading, found: dict[Holds, Side]) -> None:
+def _check_pairs(found: dict[Holds, Side], report: Report) -> None:
     fix = "keep the two sides' files in one folder, named NAME_1 and NAME_2 before the extension"
     for first, second in _CARDS:
-        if first in found and second in found:
-            if _stands_alone(found[first]):
-                reading.report.error(
-                    "this side belongs to another card: the first says it has none", found[second].span
-                )
-        elif first in found and not _stands_alone(found[first]):
-            reading.report.error(f"the card's other side, with {_CONTENTS[second]}, is missing", found[first].span, fix)
-        elif second in found:
-            reading.report.error(f"the card's other side, with {_CONTENTS[first]}, is missing", found[second].span, fix)
-    reading.report.check()
+        front, back = found.get(first), found.get(second)
+        if front and back and _stands_alone(front):
+            report.error("this side belongs to another card: the first says it has none", back.span)
+        elif front and not back and not _stands_alone(front):
+            report.error(f"the card's other side, with {_CONTENTS[second]}, is missing", front.span, fix)
+        elif back and not front:
+            report.error(f"the card's other side, with {_CONTENTS[first]}, is missing", back.span, fix)
+    report.check()
 
 
 def _words(contents: bytes) -> list[bytes]:

@@ -8,7 +8,7 @@ from itertools import count
 
 from rpnkit.diagnostics import printable
 from rpnkit.formats.format import Writing
-from rpnkit.formats.losses import tell_losses
+from rpnkit.formats.losses import Kept, tell_losses
 from rpnkit.formats.text.lines import display_format, one_line, printable_lines
 from rpnkit.numeric.words import WORD_BYTES, Value
 from rpnkit.ops import Kind, Op, Shape
@@ -28,8 +28,8 @@ _PLAIN_DISPLAY = re.compile(r"""[^\s"|;#@/]+(?: [^\s"|;#@/]+)*""")
 def write(writing: Writing) -> bytes:
     image, machine = writing.image, writing.machine
     program, names = image.program, _Names(image.program, machine)
-    declarable = {at: value for at, value in image.registers.items() if _place(Operand(Kind.REGISTER, at), machine)}
-    tell_losses(writing, Image(program, declarable, image.modes, line=image.line))
+    declarable = [at for at in image.registers if _place(Operand(Kind.REGISTER, at), machine)]
+    tell_losses(writing, Kept(declarable, image.modes, line=image.line))
     sections = [
         _heading(program, machine),
         [*_declarations(image, machine, names), *_modes(image.modes, machine)],

@@ -11,9 +11,10 @@ TI5X_TYPE = b"application/vnd.nz.gen.geek_central.ti5x"
 DUMP_HEADING = r"(?im)^[ \t]*ADDR: +BCD DATA[ \t]*$"
 
 _GLANCE = 16384
-_U59_EXTENSIONS = (".u59", ".bin")
+U59_EXTENSIONS = (".u59", ".bin")
 _SIDE_HEADER = rb"[\x12-\x1c][\x10\x11][\x10\x13\x16\x19][\0\x10]"
 _TEXT_CARD = r"(?im)^[ \t]*(Calc-U-59 Card \d\.\d|R\d{3}:( [0-9A-F]{2}){8})[ \t]*$"
+_BARE_LIBRARY = r"\s*+(?:[0-9]\s*+){4000,}+"  # known by the number of its digits: a program has at most 1,920
 _SECTION = r"(?im)^[ \t]*(PARTITION|PROGRAM|REGISTERS):"
 # "Program:" heads many a published listing too, so under another name the file must look the part.
 _TI59_PROGRAM = r"(?m)^[ \t]*PROGRAM:(\s|#.*\n|\.\.\.)*(000\s+\d\d\s+[^\d\s]|76\s+\d\d\s|(\d\d[ \t]+){4}\d\d\s)"
@@ -32,34 +33,29 @@ def _is_card(file: File) -> bool:
     return file.extension in (".crd", ".u59") and "\n" not in file.glance(_GLANCE) and not re.match(OPENING, file.data)
 
 
-def _is_u59(file: File) -> bool:
-    return file.extension in _U59_EXTENSIONS and _is_card(file)
-
-
-def _is_state(file: File) -> bool:
-    head = file.glance(_GLANCE)
-    if file.extension == ".ti59":
+def _is_state(head: str, extension: str) -> bool:
+    if extension == ".ti59":
         return bool(re.search(_SECTION, head))
-    is_other = file.extension == ".rpn" or "```" in head  # source, or a page that quotes such a file
+    is_other = extension == ".rpn" or "```" in head  # source, or a page that quotes such a file
     return not is_other and bool(re.search(_TI59_PARTITION, head) or re.search(_TI59_PROGRAM, head))
 
 
-def _is_ti5x(file: File) -> bool:
-    return file.data.startswith(b"PK") and (TI5X_TYPE in file.data[:128] or file.extension == ".ti5p")
-
-
-def _is_library(file: File) -> bool:
-    """Bare digits are known by their number: a program has at most 1,920."""
+def format_of(file: File) -> str:
     head = file.glance(_GLANCE)
-    return bool(re.search(DUMP_HEADING, head) or re.fullmatch(r"\s*+(?:[0-9]\s*+){4000,}+", head))
+    if re.search(DUMP_HEADING, head) or re.fullmatch(_BARE_LIBRARY, head):
+        return "library"
+    if _is_state(head, file.extension):
+        return "ti59"
+    if _is_card(file):
+        return "u59" if file.extension in U59_EXTENSIONS else "card"
+    return "ti5p" if file.data.startswith(b"PK") and (TI5X_TYPE in file.data[:128] or file.extension == ".ti5p") else ""
 
 
-_LIBRARY = "a library module, of a program for each FILE"
-LIBRARY = Format("library", _LIBRARY, f"{__name__}.library", "ti59", sniff=_is_library, is_module=True)
+LIBRARY = Format("library", "a library module, of a program for each FILE", "ti59.library", (), "ti59", is_module=True)
 FORMATS = (
     LIBRARY,
-    Format("ti59", "Calc-U-59 state", f"{__name__}.calcu59", "ti59", (".ti59",), _is_state),
-    Format("u59", "cards for Calc-U-59", f"{__name__}.u59", "ti59", _U59_EXTENSIONS, _is_u59, True, file_per_side=True),
-    Format("card", "magnetic card sides as bytes", f"{__name__}.card", "ti59", (".crd", ".card"), _is_card, True),
-    Format("ti5p", "a program for ti5x", f"{__name__}.ti5p", "ti59", (".ti5p",), _is_ti5x, binary=True),
+    Format("ti59", "Calc-U-59 state", "ti59.calcu59", (".ti59",), "ti59"),
+    Format("u59", "cards for Calc-U-59", "ti59.card", U59_EXTENSIONS, "ti59", binary=True, file_per_side=True),
+    Format("card", "magnetic card sides as bytes", "ti59.card", (".crd", ".card"), "ti59", binary=True),
+    Format("ti5p", "a program for ti5x", "ti59.ti5p", (".ti5p",), "ti59", binary=True),
 )

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from rpnkit.diagnostics import Report, Span, failure
 from rpnkit.files import CUT_SHORT, File
 from rpnkit.formats.format import Reading, Writing
-from rpnkit.formats.losses import tell_losses
+from rpnkit.formats.losses import Kept, tell_losses
 from rpnkit.formats.text.lines import as_text, value_in_words
 from rpnkit.formats.ti59.endings import jumps_to_nothing, runs_off_the_end
 from rpnkit.machines.ti59 import CODE, MACHINE, memory
@@ -78,7 +78,7 @@ def write(writing: Writing) -> bytes:
     numbers: dict[Address, Decimal] = {
         at: value for at, value in held.items() if isinstance(at, int) and isinstance(value, Decimal)
     }
-    tell_losses(writing, Image(program, numbers, Modes(size=image.modes.size), dict.fromkeys(_CARRIED.values())))
+    tell_losses(writing, Kept(numbers, Modes(size=image.modes.size), _CARRIED.values()))
     lines = [f"# {line}" for line in (program.title, *program.description) if line or program.title]
     last_register = max(count - 1 - _LACKING_IN_TI58 * _is_ti58(image.extras), 0)
     lines += [f"PARTITION: {memory.steps_beside(count) - 1}.{last_register:02}", "PROGRAM:"]
@@ -150,9 +150,8 @@ def _check_gaps(program: Program, steps: dict[int, _Step], end: int, report: Rep
     for start, instruction in MACHINE.numbered(program.instructions):
         for at in range(start, min(start + CODE.size(instruction), end)):
             if at not in steps and at - 1 in steps and (at > start or at + 1 in steps):
-                report.error(
-                    f"step {at:03} is missing", steps[at - 1].line.span, f"if it is 0, add the line {at:03} 00"
-                )
+                fix = f"if it is 0, add the line {at:03} 00"
+                report.error(f"step {at:03} is missing", steps[at - 1].line.span, fix)
 
 
 def _step_number(line: _SectionLine) -> int | None:

@@ -1,7 +1,6 @@
 """Magnetic cards. A side holds one of the four banks of memory, in the bytes that the firmware hands its reader."""
 
-from collections.abc import Callable, Container, Iterable, Iterator
-from functools import partial
+from collections.abc import Container, Iterator
 from typing import Any
 
 from construct import Array, Byte, Bytes, ExprAdapter, Rebuild, Struct, this
@@ -9,14 +8,13 @@ from construct import Array, Byte, Bytes, ExprAdapter, Rebuild, Struct, this
 from rpnkit.diagnostics import Span, failure
 from rpnkit.files import File
 from rpnkit.formats import containers
-from rpnkit.formats.format import Reading, Writing
-from rpnkit.formats.losses import tell_losses
-from rpnkit.formats.ti59 import CARD_SIGNATURE, is_text_card
+from rpnkit.formats.format import Place, Reading, Writing, files_beside, offsets_in
+from rpnkit.formats.losses import Kept, tell_losses
+from rpnkit.formats.ti59 import CARD_SIGNATURE, U59_EXTENSIONS, is_text_card
 from rpnkit.formats.ti59.endings import jumps_to_nothing, runs_off_the_end
 from rpnkit.formats.ti59.text_card import sides_in_text
 from rpnkit.machines.ti59 import memory
 from rpnkit.machines.ti59.memory import BANK_WORDS, BLOCK, WORD_STEPS, WORDS
-from rpnkit.numeric.words import ZERO
 from rpnkit.program import Image, Modes
 
 PROTECTION = "card's protection"  # in `Image.extras`
@@ -60,15 +58,12 @@ SIDE = Struct(
 
 
 def read(reading: Reading) -> Image:
-    return read_with(reading, ())
-
-
-def read_with(reading: Reading, others: Iterable[File]) -> Image:
-    """The image in the file, completed by those sides in the other files that can belong to the same card."""
+    """Calc-U-59 keeps a file for each side. Of those beside this one, the sides that can belong to it are added."""
+    others = files_beside(reading) if reading.file.extension in U59_EXTENSIONS else ()
     banks: dict[int, Any] = {}
     for file in (reading.file, *others):
         for data, place in sides_in_text(file) if is_text_card(file) else _sides_in_bytes(file):
-            side = containers.parse(SIDE, file, data, place)
+            side = containers.parse_part(SIDE, data, place)
             bank, fix = side.first_block // _BANK_BLOCKS, "keep each program's sides in a file of their own"
             fits = all(other.program_blocks == side.program_blocks for other in banks.values())
             if file is not reading.file:
@@ -89,19 +84,13 @@ def read_with(reading: Reading, others: Iterable[File]) -> Image:
     return image._replace(extras={PROTECTION: True} if any(side.protection for side in banks.values()) else {})
 
 
-def write(writing: Writing) -> bytes:
-    return b"".join(write_sides(writing))
-
-
-def write_sides(writing: Writing) -> tuple[bytes, ...]:
-    """The banks that hold steps or declared registers, in order."""
+def write(writing: Writing) -> tuple[bytes, ...]:
+    """A side for each bank that holds steps or declared registers, in order."""
     image, words = writing.image, [0] * WORDS
     registers = memory.partition_for(image)
     memory.lay_out(image, registers, words)
     numbered = [at for at in image.registers if isinstance(at, int)]
-    tell_losses(
-        writing, Image(image.program, dict.fromkeys(numbered, ZERO), Modes(size=image.modes.size), {PROTECTION: True})
-    )
+    tell_losses(writing, Kept(numbered, Modes(size=image.modes.size), [PROTECTION]))
     if registers != memory.DEFAULT_REGISTERS:
         writing.report.note(f"the calculator reads this card only after {registers // BLOCK} OP 17")
     program_blocks = (WORDS - registers) // BLOCK
@@ -121,14 +110,11 @@ def write_sides(writing: Writing) -> tuple[bytes, ...]:
     return tuple(containers.build(SIDE, side) for side in sides)
 
 
-def _sides_in_bytes(file: File) -> Iterator[tuple[bytes, Callable[[int], Span]]]:
-    def place(start: int, offset: int) -> Span:
-        return Span(file.name, offset=start + offset)
-
+def _sides_in_bytes(file: File) -> Iterator[tuple[bytes, Place]]:
     first, size = len(CARD_SIGNATURE) * file.data.startswith(CARD_SIGNATURE), SIDE.sizeof()
     used = (at for at in range(first, len(file.data), size) if file.data[at : at + size].strip(_FILLING))
     for at in (next(used, first), *used):
-        yield file.data[at : at + size], partial(place, at)
+        yield file.data[at : at + size], offsets_in(file, at)
 
 
 def _program_banks(image: Image, program_blocks: int) -> range:

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from rpnkit.diagnostics import Span, failure, plural, printable, quoted
+from rpnkit.diagnostics import Error, Span, failure, plural, printable, quoted
 from rpnkit.files import COPY_AGAIN, File, extension_of
 from rpnkit.formats.format import Reading, Writing
 from rpnkit.formats.losses import tell_losses
+from rpnkit.formats.text.lines import as_text
 from rpnkit.formats.ti59 import DUMP_HEADING
 from rpnkit.machines.ti59 import CODE, MACHINE, library, memory
 from rpnkit.ops import Kind, Shape
@@ -19,12 +20,18 @@ _LONGEST_TITLE = 60
 
 
 def read(reading: Reading) -> Image:
-    count = len(library.programs_in(read_module(reading.file).code))
     fix = "plug it in with --module, or take one program out with rpnasm --program N"
-    raise failure(f"this is a library of {plural(count, 'program')}", Span(reading.file.name), fix)
+    raise not_one_program(reading.file, fix)
+
+
+def not_one_program(file: File, fix: str) -> Error:
+    return failure(f"this is a library of {plural(len(programs_in(file)), 'program')}", Span(file.name), fix)
 
 
 def read_module(file: File) -> Module:
+    def damaged(cause: str, line: int) -> Error:
+        return failure(cause, Span(file.name, line), COPY_AGAIN)
+
     if file.is_binary:
         raise file.damaged(0, "expected the dump of a library, which is text", COPY_AGAIN)
     text = file.text()
@@ -33,27 +40,26 @@ def read_module(file: File) -> Module:
     image, lines = b"", list[int]()  # with the line of each byte
     for number, row in enumerate(rows.split("\n"), before.count("\n") + 1):
         if not (found := _ROW.fullmatch(row.strip())):
-            raise failure(
-                f"expected a library's pairs of digits, not {quoted(row.strip())}", Span(file.name, number), COPY_AGAIN
-            )
+            raise damaged(f"expected a library's pairs of digits, not {quoted(row.strip())}", number)
         if found[1] and int(found[1]) != len(image):
-            raise failure(f"expected the address {len(image):04}, not {found[1]}", Span(file.name, number), COPY_AGAIN)
+            raise damaged(f"expected the address {len(image):04}, not {found[1]}", number)
         if len(image := image + bytes.fromhex(found[2])) > library.SIZE:
-            raise failure(
-                f"a library has {library.SIZE:,} bytes, but this has more", Span(file.name, number), COPY_AGAIN
-            )
+            raise damaged(f"a library has {library.SIZE:,} bytes, but this has more", number)
         lines += [number] * (len(image) - len(lines))
     try:
         library.programs_in(image)
     except BadBytes as error:
-        raise failure(
-            str(error), Span(file.name, lines[error.offset] if error.offset < len(lines) else 0), COPY_AGAIN
-        ) from None
+        raise damaged(str(error), lines[error.offset] if error.offset < len(lines) else 0) from None
     title = re.search(r"(?im)^.*\b(?:library|module)\b.*", before)
     return Module(file.name, MACHINE.name, printable(title[0].strip()[:_LONGEST_TITLE]) if title else "", image)
 
 
-def programs_of(module: Module) -> list[Program]:
+def is_protected(file: File) -> bool:
+    return library.is_protected(read_module(file).code)
+
+
+def programs_in(file: File) -> list[Program]:
+    module = read_module(file)
     steps = (module.code[extent.start : extent.stop] for extent in library.programs_in(module.code))
     name = module.title or module
     return [Program(MACHINE.name, CODE.decode(each), f"Program {at:02} of {name}") for at, each in enumerate(steps, 1)]
@@ -71,7 +77,7 @@ def write_library(programs: Sequence[Program], name: str, protected: bool = Fals
     if len(image) > library.SIZE:
         raise failure(f"a library holds {library.SIZE:,} bytes, but these programs need {len(image):,}")
     if extension_of(name) == ".hex":
-        return "".join(f"{digits}\n" for digits in re.findall(f".{{1,{_ROW_DIGITS}}}", image.hex())).encode()
+        return as_text(re.findall(f".{{1,{_ROW_DIGITS}}}", image.hex()))
     titles = (f"{at:02} {each.title}" for at, each in enumerate(programs, 1) if each.title)
     rows = (f"{at:04}: {image[at : at + _ROW_BYTES].hex(' ')} " for at in range(0, library.SIZE, _ROW_BYTES))
     heading = [f"Library of {plural(len(programs), 'program')}", *titles, "-" * 65, "ADDR: BCD DATA"]

@@ -1,10 +1,11 @@
 """Calc-U-59's text cards, versions 1.0 and 2.0: a side's bytes spelt out under headings."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from rpnkit.diagnostics import Span, failure
 from rpnkit.files import DAMAGED, File
+from rpnkit.formats.format import Place
 from rpnkit.machines.ti59.memory import BANK_WORDS
 
 _HEX = "[0-9A-F]{2}"
@@ -21,7 +22,7 @@ _FIELDS = {
 Entries = dict[str, tuple[str, Span]]
 
 
-def sides_in_text(file: File) -> Iterator[tuple[bytes, Callable[[int], Span]]]:
+def sides_in_text(file: File) -> Iterator[tuple[bytes, Place]]:
     """Each side's bytes, and a way from an offset in them to the line that gave it."""
     for entries in _entries_by_side(file) or [{}]:
         yield _side(entries, Span(file.name))
@@ -44,7 +45,7 @@ def _entries_by_side(file: File) -> list[Entries]:
     return [side for side in sides if "bank" in side or "partition" in side]
 
 
-def _side(entries: Entries, whole: Span) -> tuple[bytes, Callable[[int], Span]]:
+def _side(entries: Entries, whole: Span) -> tuple[bytes, Place]:
     def value_of(name: str, pattern: str, meaning: str) -> tuple[str, Span]:
         value, span = entries.get(name.lower(), ("", whole))
         if not re.fullmatch(pattern, value, re.IGNORECASE):

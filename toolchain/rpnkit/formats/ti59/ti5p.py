@@ -51,9 +51,8 @@ def _program_member(file: File) -> str:
         fix = "a library module for ti5x has none; give a saved program"
         raise failure(f"expected a member called {_PROGRAM} in this archive", Span(file.name), fix) from None
     except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError) as error:
-        raise failure(
-            f"expected a whole ZIP archive: {error or 'it ends early'}", Span(file.name), COPY_AGAIN
-        ) from None
+        cause = f"expected a whole ZIP archive: {str(error) or 'it ends early'}"
+        raise failure(cause, Span(file.name), COPY_AGAIN) from None
     if len(data) > _LARGEST:
         raise failure(f"expected a program, but {_PROGRAM} is over {_LARGEST:,} bytes long", Span(file.name))
     return File(_PROGRAM, data).text()

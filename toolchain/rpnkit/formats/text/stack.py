@@ -23,17 +23,16 @@ def with_stack(program: Program, machine: Machine) -> Program:
     memory, tracer = ProgramMemory(machine, program.instructions), _Tracer(program, machine)
     numbered = list(enumerate(program.instructions, 1))
     targets = {memory.target(number) for number, line in numbered if line.operand and line.operand.kind is Kind.LINE}
+    guarded = {memory.next(number) for number, line in numbered if line.op.may_skip}
     stacks = []
-    skips: dict[int, tuple[tuple[str, ...], bool]] = {}  # by the line that a test skips to: its stack and lift
     for number, line in numbered:
         if line.op.shape is Shape.LABEL or number in targets:
             tracer.start_afresh()
-        elif number in skips:
-            tracer.join(*skips[number], is_left=memory.lines[number - 1].op.shape in (Shape.JUMP, Shape.RETURN))
+        before = tracer.stack, tracer.lifts
         tracer.follow(line)
         stacks.append(tracer.stack)
-        if line.op.may_skip:
-            skips[memory.skip(number)] = tracer.stack, tracer.lifts
+        if number in guarded:
+            tracer.join(*before, is_left=line.op.shape in (Shape.JUMP, Shape.RETURN))
     hidden = {*_AT_A_LABEL} - tracer.read | {_UNKNOWN}
     lines = []
     for line, stack in zip(program.instructions, stacks, strict=True):

@@ -1,8 +1,8 @@
 """`port`: compiles a program for the target, checks the result, and adds its instructions for use."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from decimal import Context, localcontext
 
 from rpnkit.codegen import Saving
@@ -10,51 +10,24 @@ from rpnkit.codegen.context import NoRoom
 from rpnkit.codegen.output import Output, TooLong, size_of
 from rpnkit.diagnostics import Error, Report, failure, plural
 from rpnkit.machines import machine_named
-from rpnkit.porting import notes
+from rpnkit.porting.finishing import Ported, finish
 from rpnkit.porting.from_algebraic import port_algebraic
 from rpnkit.porting.guards import depends_on_quotients
 from rpnkit.porting.indexes import narrower_reaches
 from rpnkit.porting.job import Job
 from rpnkit.porting.keys.algebraic import AlgebraicKeymap
 from rpnkit.porting.keys.keymap import Keymap
-from rpnkit.porting.keys.translator import KeyTranslator
-from rpnkit.porting.prompts import directions
+from rpnkit.porting.results import Kept
 from rpnkit.porting.search import Search
-from rpnkit.porting.supplied import open_places, with_stand_ins
-from rpnkit.porting.verify.check import SCRIPTS, FailedCheck, check
-from rpnkit.porting.verify.inputs import Script
-from rpnkit.porting.verify.lockstep import Lockstep, turns_of
-from rpnkit.porting.verify.verdict import ExampleTime, Verdict
-from rpnkit.program import Example, Image, Instruction, Program, as_image
-from rpnkit.run.examples import check_example, fold_spaces, holds
+from rpnkit.porting.supplied import with_stand_ins
+from rpnkit.porting.verify.check import SCRIPTS, FailedCheck
+from rpnkit.program import Image, Instruction, Program, as_image
+from rpnkit.run.examples import check_example
 from rpnkit.run.runner import DEFAULT_MAX_STEPS
 
 _ALWAYS = frozenset({Saving.STEPS})
 _WORTH_A_HINT = 5  # lines
 _JUMPS = "needless jumps, labels and lines"
-
-
-@dataclass(frozen=True)
-class Ported:
-    program: Program
-    verdict: Verdict | None  # None if the program is the original, unchanged
-    savings: tuple[tuple[str, int], ...] = ()  # of shrinking: what, and how many lines or bytes
-    _translator: KeyTranslator | None = field(default=None, repr=False, compare=False)
-
-    def keys(self, items: Iterable[str] | str) -> list[str]:
-        """What to press on the port, for these `Calculator.press` items of the original.
-
-        Give the presses in their order, since keys may depend on where the program has stopped. No items at all begin
-        a new session, and give the keys that set up a calculator into which the port has been keyed.
-        """
-        translator = self._translator
-        job = (
-            translator.keymap.job if translator else Job.of(as_image(self.program), machine_named(self.program.machine))
-        )
-        items = job.items_in(items) if isinstance(items, str) else list(items)
-        if translator is None:
-            return items
-        return translator.translate(items) if items else translator.restart()
 
 
 def port(
@@ -152,8 +125,7 @@ def port_job(job: Job, shrink: bool, report: Report, scripts: int = SCRIPTS) -> 
         return unchanged
     _require_working_examples(job)
     if not job.source.behaviour:
-        program, verdict, translator = port_algebraic(job, report, scripts)
-        return Ported(program, verdict, (), translator)
+        return port_algebraic(job, report, scripts)
     if not job.same_machine:
         return _to_another_machine(job, shrink, report, scripts)
     try:
@@ -256,79 +228,12 @@ def _shorter_outputs(
 
 
 def _finish(search: Search, output: Output, saved: list[tuple[str, int]], report: Report, scripts: int) -> Ported:
-    job = search.job
+    job, (needed, called, others) = search.job, search.entries
     keymap = (Keymap if job.target.behaviour else AlgebraicKeymap)(job, output)
-    program = notes.as_program(job, output)
-    image = job.image._replace(program=program) if job.same_machine else as_image(program)
-    cautions = list(notes.cautions(job, output))
-    examples = list(_usable_examples(keymap, cautions))
-    verdict = check(keymap, image, [script for _, script in examples], search.constants, scripts, search.shown)
-    for caution in cautions:
-        report.warning(caution)
-    report.check()
-    told = [place for place in (*search.entries.needed, *search.entries.called) if place in output.entries]
-    use = [*notes.what_is_kept(job, output, search.shown), *notes.instructions_for_use(keymap, told), *keymap.manual()]
-    program, to_key_in = open_places(job, output, program)
-    use += [*directions(job, output), *to_key_in]
-    for line in (*use, *_note_on_removed_labels(search, output)):
-        report.note(line)
-    done = "Shrunk" if job.same_machine else f"Ported from the {job.source.title}"
-    origin = [] if job.same_machine and job.keeps_all else [f"{done}, and {verdict}."]
-    added = [*origin, *use, *(f"Note: {caution}." for caution in cautions)]
-    translated = [_translated(example, keymap, image) for example, _ in examples]
-    program = program._replace(
-        description=(*program.description, *[""] * bool(program.description and added), *added),
-        examples=tuple(example for example, _ in translated),
-    )
-    verdict = verdict._replace(times=tuple(time for _, time in translated))
-    return Ported(program, verdict, tuple(saved), KeyTranslator(keymap, image))
-
-
-def _note_on_removed_labels(search: Search, output: Output) -> Iterator[str]:
-    closed = [place for place in (*search.entries.called, *search.entries.others) if place not in output.entries]
-    if closed and search.job.same_machine and search.job.source.labels:
-        names = ", ".join(map(search.job.source.code.spell_operand, closed))
-        yield f"{plural(len(closed), 'label')} can no longer be keyed ({names}); an example that uses one keeps it"
-
-
-def _usable_examples(keymap: Keymap, cautions: list[str]) -> Iterator[tuple[Example, Script]]:
-    job = keymap.job
-    for example in job.image.program.examples:
-        try:
-            rows = [job.items_in(exchange.keys) for exchange in example.exchanges]
-            for row in rows:
-                keymap.translate(row)
-        except Error as error:
-            cautions.append(f"an example is left out, because {error.diagnostics[0].message}")
-        else:
-            yield example, tuple(turn for row in rows for turn in turns_of(row, keymap))
-
-
-def _translated(example: Example, keymap: Keymap, port: Image) -> tuple[Example, ExampleTime]:
-    """The example in the port's keys and displays, and its time. The check has already compared the values."""
-    job, pair, shown = keymap.job, Lockstep(keymap, port), list[str]()
-    pair.original.max_steps = pair.port.max_steps = DEFAULT_MAX_STEPS
-    pair.port.engine.show = lambda text: shown.append(fold_spaces(text))
-    exchanges = []
-    for exchange in example.exchanges:
-        shown.clear()
-        items = job.items_in(exchange.keys)
-        pressed = pair.press(items)
-        keys = " ".join(pressed)
-        if pressed == items and job.same_machine:
-            keys = exchange.keys
-        elif not _reads_back(keys, pressed, pair):
-            keys = "; ".join(pressed)
-        display = exchange.display
-        if display is not None and not holds(display, pair.port):
-            display = fold_spaces(pair.port.engine.display)
-        exchanges.append(exchange._replace(keys=keys, shown=tuple(shown), display=display))
-    time = ExampleTime(example.title, *(each.engine.clock.working_seconds for each in (pair.original, pair.port)))
-    return example._replace(exchanges=tuple(exchanges)), time
-
-
-def _reads_back(keys: str, items: list[str], pair: Lockstep) -> bool:
-    try:
-        return pair.port.keys_of(pair.port.split(keys)) == pair.port.keys_of(items)
-    except Error:
-        return False
+    told = [place for place in (*needed, *called) if place in output.entries]
+    ported = finish(keymap, Kept.by(job, output, search.shown), told, search.constants, report, scripts)
+    closed = [place for place in (*called, *others) if place not in output.entries]
+    if closed and job.same_machine and job.source.labels:
+        names, labels = ", ".join(map(job.source.code.spell_operand, closed)), plural(len(closed), "label")
+        report.note(f"{labels} can no longer be keyed ({names}); an example that uses one keeps it")
+    return replace(ported, savings=tuple(saved))

@@ -5,19 +5,22 @@ description look at it. What a later run reads is kept too.
 """
 
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
+from typing import NamedTuple
 
-from rpnkit.codegen import Graph, Node
-from rpnkit.codegen.calls import inline_calls
-from rpnkit.codegen.dataflow import solve
+from rpnkit.codegen import Graph, Node, Output
+from rpnkit.codegen.calls import body, inline_calls
+from rpnkit.codegen.dataflow import reach, solve
+from rpnkit.codegen.from_program import from_program
 from rpnkit.codegen.liveness import SLOTS, Live, depth_of, effect, live_after, live_before, successors_in, waits
-from rpnkit.codegen.virtual import INPUT
+from rpnkit.codegen.virtual import INPUT, register_of
 from rpnkit.diagnostics import Error
-from rpnkit.ops import Kind, Shape
+from rpnkit.ops import Kind, Shape, Use
 from rpnkit.porting.entries import example_keys
 from rpnkit.porting.job import Job, starts_a_run
-from rpnkit.program import Operand
+from rpnkit.porting.library import has_routines
+from rpnkit.program import EMPTY, Address, Operand
 
 Levels = frozenset[str]
 
@@ -28,6 +31,27 @@ _LEVELS_IN_PROSE = {
     r"\b(RDN|RUP|roll)|R ?[↓↑⬇⬆^]|\bRv\b|\b[zt][ -]reg|\b(in|register) [zt]\b|\b[zt] ?:": "yzt",
     r"\bLA?ST ?x": "l",
 }
+
+
+class Kept(NamedTuple):
+    """What a port promises to leave as the original does, beside X and the pauses."""
+
+    registers: Sequence[Address]
+    levels: Mapping[int, str] = EMPTY  # of the stack, at the stop on each line; of no account if the port keeps all
+    sampled: Collection[Address] = ()  # not kept: a function sets them, and the port calls it at other points
+
+    @classmethod
+    def by(cls, job: Job, output: Output, levels: Mapping[int, str]) -> "Kept":
+        sampled = _set_by_functions(from_program(job, list(output.entries))) if has_routines(output) else set()
+        registers = [at for at in output.storage.registers if at in output.registers]
+        return cls([at for at in registers if at not in sampled], levels, [at for at in registers if at in sampled])
+
+
+def _set_by_functions(graph: Graph) -> set[Address | None]:
+    """The registers that the functions of SOLVE and INTEG change."""
+    functions = [node.callee for node in graph.nodes() if node.callee and node.op.shape is not Shape.CALL]
+    inside = reach(functions, lambda node: [*body([node]), *node.called])
+    return {register_of(node.operand) for node in inside if Use.OPERAND in node.op.uses.writes}
 
 
 def shown_levels(graph: Graph, job: Job) -> dict[int, str]:

@@ -136,6 +136,14 @@ class Keymap:
     def register(self, address: Address) -> Address | None:
         return address if address in STACK else self.output.registers.get(address, self._unused.get(address))
 
+    def flag(self, number: int) -> Operand | None:
+        """The target's flag for one of the original's, or the register that stands for it."""
+        place = self.output.storage.flags.get(neutral_flag(self.job.source, number))
+        if place and place.kind is Kind.REGISTER:
+            address = self.output.registers.get(str(place.value))
+            return None if address is None else Operand(Kind.REGISTER, address)
+        return place
+
     @cached_property
     def _unused(self) -> dict[Address, Address | None]:
         """Places for the registers that only the user touches: their own if free, or else from the top down."""
@@ -173,10 +181,17 @@ class Keymap:
                 return None
             operand = operand._replace(value=place)
         elif operand and operand.kind is Kind.FLAG:
-            operand = self.output.storage.flags.get(neutral_flag(job.source, int(operand.value)))
+            operand = self.flag(int(operand.value))
             if operand is None:
                 return None
-        if op.uses.includes(Use.SUMS) and not self._shares_sums():
+            if operand.kind is Kind.REGISTER and op.shape is Shape.FLAG and not job.keeps_all:  # since T is lost
+                return [
+                    *ENABLE_LIFT,
+                    str(int(op.flag_state)),
+                    target.code.spell(Instruction(OPS["STO"], operand)),
+                    "RDN",
+                ]
+        if op.uses.includes(Use.SUMS) and not self.shares_sums():
             return None
         if op.name == "CLREG" and not self._clears_alike():
             return None
@@ -186,7 +201,7 @@ class Keymap:
         is_command = op.shape is not Shape.OPAQUE or op.name in ("CLREG", "BSP")
         return [op.name] if is_command and not operand and target.command(op.name) else None
 
-    def _shares_sums(self) -> bool:
+    def shares_sums(self) -> bool:
         places, theirs = self.output.registers, behaviour_of(self.job.target).sums
         if self.output.sums_at is not None:
             return True

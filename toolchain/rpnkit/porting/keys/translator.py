@@ -17,11 +17,10 @@ class KeyTranslator:
 
     def restart(self) -> list[str]:
         """Begin a new session. Returns the keys that set up a calculator for the port."""
-        job = self.keymap.job
-        sets_its_own = any(line.op.shape is Shape.NOTATION for line in job.instructions)
-        self._format = [] if sets_its_own else keys_for_format(job, self.keymap.output)
+        sets_its_own = any(line.op.shape is Shape.NOTATION for line in self.keymap.job.instructions)
+        self._format = [] if sets_its_own else keys_for_format(self.keymap)
         self._pair: Lockstep | None = None
-        return keys_to_set_up(job, self.keymap.output)
+        return keys_to_set_up(self.keymap)
 
     def translate(self, items: Sequence[str]) -> list[str]:
         return self._with_format(items, self._following_lift(items) + self.keymap.keys_to_end(items))

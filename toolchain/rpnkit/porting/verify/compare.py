@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 from rpnkit.codegen.context import has
 from rpnkit.codegen.output import Texts
-from rpnkit.engine.processor import Processor
 from rpnkit.engine.state import Failure
 from rpnkit.numeric.thirteen import EXACT
 from rpnkit.ops import OPS
+from rpnkit.porting.keys.keymap import Keymap
 from rpnkit.porting.prompts import SHOWING
 from rpnkit.program import Address
 from rpnkit.run.runner import Runner
@@ -30,13 +30,16 @@ class Observation(NamedTuple):
 class Observer:
     """Records a calculator's pauses, and reads its state at each stop."""
 
-    def __init__(self, runner: Runner, places: Mapping[str, Address], verbatim: bool, formats: bool) -> None:
-        """`verbatim` compares the very text of the display, and `formats` at least its settings."""
-        self.runner, self.places, self.verbatim, self.formats = runner, places, verbatim, formats
+    def __init__(self, runner: Runner, places: Mapping[str, Address], keymap: Keymap) -> None:
+        job, rules = keymap.job, keymap.output.rules
+        self.runner, self.places = runner, places
         self.engine: Any = runner.engine
-        self.has_eng = True  # or else it counts as SCI
+        self.pauses: list[dict[str, object]] = []  # since the last stop
+        self._is_verbatim = job.same_machine  # so that the very text of the display is compared
+        self._has_formats = bool(job.source.behaviour and job.target.behaviour)
+        self._eng_is_sci = any(rule.pattern == "ENG r" and rule.recipe == "SCI" for rule in rules)
+        self._has_stack = runner.machine.behaviour is not None
         self._has_angles = has(runner.machine, OPS["RAD"])
-        self._pauses: list[dict[str, object]] = []
         runner.engine.show = self._pause
 
     def read_texts(self, texts: Texts) -> None:
@@ -61,47 +64,47 @@ class Observer:
         self.runner.on_line = after_line
 
     def _show(self, numbers: list[object], stops: bool, line: int, texts: Texts) -> None:
-        if numbers and len(self._pauses) < _MOST_PAUSES:
-            del self._pauses[len(self._pauses) - (not stops) :]
+        if numbers and len(self.pauses) < _MOST_PAUSES:
+            del self.pauses[len(self.pauses) - (not stops) :]
             paused = numbers[:-1] if stops and line in texts.in_x else numbers
-            self._pauses += [self._settings() | {"X": number} for number in paused]
+            self.pauses += [self._settings() | {"X": number} for number in paused]
         if numbers and line in texts.pushed:
             self.engine.state.lift = True
             self.engine.push(numbers[-1])
 
-    def observe(self, finished: bool) -> Observation:
-        state, pauses, self._pauses = self.engine.state, self._pauses, []
-        failed = bool(state.failed if isinstance(self.engine, Processor) else state.error)
+    def observe(self) -> Observation:
+        state, pauses, self.pauses = self.engine.state, self.pauses, []
+        failed, finished = bool(state.failed if self._has_stack else state.error), not state.running
         values = {
             f"{what} at pause {count}": value for count, seen in enumerate(pauses, 1) for what, value in seen.items()
         }
         if finished and not failed:
             values |= {what: self._read(place) for what, place in self.places.items()} | self._settings()
-        if finished and self.verbatim:
+        if finished and self._is_verbatim:
             values |= {"the display": self.engine.display, "the flags": sorted(state.flags)}
         return Observation(values, len(pauses), failed, finished)
 
     def _pause(self, text: str) -> None:
-        if len(self._pauses) < _MOST_PAUSES:
-            seen = {"the display": text} if self.verbatim else self._settings()
-            self._pauses.append(seen | ({} if self._shows_others() else {"X": self._read("X")}))
+        if len(self.pauses) < _MOST_PAUSES and (text or self._has_stack):  # the TI-59's ADV prints an empty line
+            seen = {"the display": text} if self._is_verbatim else self._settings()
+            self.pauses.append(seen | ({} if self._shows_others() else {"X": self._read("X")}))
 
     def _shows_others(self) -> bool:
         engine = self.engine
-        return isinstance(engine, Processor) and engine.lines[engine.current or 0].op.name in _SHOWING_OTHERS
+        return self._has_stack and engine.lines[engine.current or 0].op.name in _SHOWING_OTHERS
 
     def _settings(self) -> dict[str, object]:
-        if not self.formats:
+        if not self._has_formats:
             return {}
         state = self.engine.state
-        floating = state.notation if self.has_eng else "SCI"
+        floating = "SCI" if self._eng_is_sci else state.notation
         return {
             "the format": f"FIX {max(state.digits, 0)}" if state.notation == "FIX" else floating,
             "the angle mode": state.angle if self._has_angles else None,
         }
 
     def _read(self, place: Address) -> object:
-        if not isinstance(self.engine, Processor):
+        if not self._has_stack:
             return self.engine.peek(place if isinstance(place, str) else f"{place:02}")
         try:
             return self.engine.read(place)

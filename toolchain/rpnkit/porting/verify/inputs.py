@@ -1,14 +1,17 @@
 """Keys to try a program with, made up from its own starting points, registers and constants."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from decimal import Decimal
 from random import Random
 
 from rpnkit.codegen.context import has
-from rpnkit.codegen.output import Output
-from rpnkit.ops import OPS, Kind, Shape
+from rpnkit.codegen.virtual import neutral_flag
+from rpnkit.diagnostics import Error
+from rpnkit.ops import OPS, Kind, Op, Shape
 from rpnkit.porting.job import Job
+from rpnkit.porting.keys.keymap import Keymap
 from rpnkit.program import Instruction, Operand
 
 Turn = tuple[str, ...]  # items, of which only the last may start the program
@@ -16,7 +19,6 @@ Script = tuple[Turn, ...]
 
 ORDINARY = "for inputs that are 0 or between 0.001 and 1,000,000 in size"
 
-_STORE = OPS["STO"]
 _NUMBER = re.compile(r"-?\d*\.?\d+(e-?\d+)?")
 _SEED = 41
 _MOST_TURNS = 10
@@ -38,22 +40,37 @@ def _numbers(script: Script) -> list[Decimal]:
     return [Decimal(item) for turn in script for item in turn if _NUMBER.fullmatch(item)]
 
 
+def _users_flags(job: Job) -> list[Operand]:
+    """The flags that the program tests and never sets."""
+    tested = [line.operand for line in job.instructions if line.op.shape is Shape.FLAG_TEST and line.operand]
+    own = {line.operand for line in job.instructions if line.op.name == "SF"}
+    users = (flag for flag in dict.fromkeys(tested) if flag not in own and not flag.indirect)
+    return [flag for flag in users if isinstance(neutral_flag(job.source, int(flag.value)), int)]
+
+
+def _on_both_keyboards(op: Op, operands: Iterable[Operand], keymap: Keymap) -> list[str]:
+    """The original's keys for the op with each operand, if the port has keys for that too."""
+    source, found = keymap.job.source, []
+    for key in (source.code.spell(Instruction(op, each)) for each in operands if has(source, op, each)):
+        with suppress(Error):
+            found += [key] * bool(keymap.translate([key]))
+    return found
+
+
 class InputGenerator:
     """Makes up scripts of keys. It is seeded, so that the same port always gets the same verdict."""
 
-    def __init__(self, job: Job, output: Output, constants: Sequence[Decimal]) -> None:
+    def __init__(self, keymap: Keymap, constants: Sequence[Decimal]) -> None:
+        job, output, spell = keymap.job, keymap.output, keymap.job.source.code.spell
         self.job, self.random, self.constants = job, Random(_SEED), constants or [Decimal(1)]
         self.starts = [job.keys_to_start(place) for place in output.entries] + [("R/S",)]
         # Machines differ in whether a keyed GTO forgets the returns of a program that has stopped in a subroutine.
         shapes = {Shape.STOP if line.op.name == "PROMPT" else line.op.shape for line in job.instructions}
         if job.source.labels and {Shape.CALL, Shape.STOP} <= shapes:
-            self.starts += [(job.source.code.spell(Instruction(OPS["GTO"], place)), "R/S") for place in output.entries]
-        self.stores = [
-            job.source.code.spell(Instruction(_STORE, Operand(Kind.REGISTER, at)))
-            for at in output.storage.registers
-            if has(job.source, _STORE, Operand(Kind.REGISTER, at)) and at in output.registers
-            if has(job.target, _STORE, Operand(Kind.REGISTER, output.registers[at]))
-        ]
+            self.starts += [(spell(Instruction(OPS["GTO"], place)), "R/S") for place in output.entries]
+        registers = (Operand(Kind.REGISTER, at) for at in output.storage.registers if at in output.registers)
+        self.stores = _on_both_keyboards(OPS["STO"], registers, keymap)
+        self.flags = _on_both_keyboards(OPS["SF"], _users_flags(job), keymap)
         self.most_inputs = max(output.inputs.values(), default=0)
         self.made, self.joins = 0, not job.same_machine and bool(job.joining_lines)
 
@@ -62,16 +79,20 @@ class InputGenerator:
         random, style = self.random, self._style()
         start = self.starts[self.made % len(self.starts)]
         self.made += 1
+        if not self.job.source.behaviour and self.made % 2:  # such programs take one input at each label key
+            return self._extended(tuple((self._number(style), *each) for each in self.starts[:-1]), style)
+        flags = [key for key in self.flags if random.random() < 0.5]
         filled = random.sample(self.stores, min(len(self.stores), _MOST_PRESETS)) if random.random() < 0.5 else []
         presets = tuple(item for store in filled for item in (self._number(style), store))
         count = random.choice((1, 2, 3, 4, 4)) if self.job.keeps_all else 4
-        return self.extended(((*presets, *self._inputs(style, count), *start),), style)
+        return self._extended(((*flags, *presets, *self._inputs(style, count), *start),), style)
 
-    def variation(self, script: Script) -> Script:
-        """A script that begins like this one and goes on differently."""
-        return self.extended(script[: self.random.randint(1, len(script))], self._style())
+    def variation(self, scripts: Sequence[Script]) -> Script:
+        """A script that begins like one of these and goes on differently."""
+        script = self.random.choice(scripts)
+        return self._extended(script[: self.random.randint(1, len(script))], self._style())
 
-    def extended(self, script: Script, style: float) -> Script:
+    def _extended(self, script: Script, style: float) -> Script:
         random, goes_on = self.random, self.random.choice((0.3, 0.7, 0.95))
         for _ in range(random.randint(1, _MOST_TURNS)):
             start = ("R/S",) if random.random() < goes_on else random.choice(self.starts)
@@ -85,6 +106,8 @@ class InputGenerator:
         return self.random.choice((0, 0.15, 0.5, 1))
 
     def _inputs(self, style: float, count: int) -> Turn:
+        if not self.job.source.behaviour:
+            return (self._number(style),) * bool(count)
         items = [item for _ in range(count) for item in (self._number(style), "ENTER")][:-1]
         if self.job.target.behaviour and self.job.keeps_all and self.random.random() < 0.08:
             items.append(self.random.choice(("ENTER", "CLX")))

@@ -17,12 +17,14 @@ from rpnkit.porting.job import starts_a_run
 from rpnkit.porting.keys.algebraic import AlgebraicKeymap
 from rpnkit.porting.keys.arguments import ArgumentKeys
 from rpnkit.porting.keys.keymap import ENABLE_LIFT, Keymap, NoSuchKeys, is_number, keys_on
+from rpnkit.porting.library import has_routines
 from rpnkit.program import Image, Instruction, Operand
 from rpnkit.run.runner import Runner, StepLimit
 from rpnkit.target.program_memory import ProgramMemory
 
 _IGNORING_X = (Shape.JUMP, Shape.NOTATION, Shape.ANGLE, Shape.NOTHING)
 MOST_STEPS = 200_000
+_SLOWDOWN = 100  # how many of the port's steps one of the original's may take
 
 
 class _Overwrite(Enum):
@@ -32,12 +34,13 @@ class _Overwrite(Enum):
 
 
 class Lockstep:
-    def __init__(self, keymap: Keymap, port: Image) -> None:
+    def __init__(self, keymap: Keymap, port: Image, max_steps: int = MOST_STEPS) -> None:
+        """`max_steps` is for each run of the original. The port's limit follows the steps that the original takes."""
         self.keymap = keymap
-        self.original = Runner.holding(keymap.job.image, MOST_STEPS)
-        self.port = Runner.holding(port, MOST_STEPS)
-        self.unfinished: set[Runner] = set()  # those that ran out of steps
-        self.before_key: Callable[[Shape], None] | None = None  # called for each key of the original
+        self.original, self.port = Runner.holding(keymap.job.image, max_steps), Runner.holding(port)
+        self.on_key: Callable[[Instruction], None] = lambda key: None  # after each key of the original
+        self.has_paused: Callable[[], bool] = lambda: False  # the original, since it last stopped
+        self._slowdown = _SLOWDOWN * (30 if has_routines(keymap.output) else 1)
         self._follows_lift = False
         self._arguments = ArgumentKeys(keymap) if isinstance(keymap, AlgebraicKeymap) and keymap.output.inputs else None
         self._held: tuple[object, ...] = ()  # the port's stack at a stop with a guard: see `guards.guard_stops`
@@ -46,7 +49,7 @@ class Lockstep:
     @property
     def is_in_step(self) -> bool:
         """Whether both can go on together: no run has failed or been broken off."""
-        return not (self.unfinished or self.original.engine.state.failed)
+        return not (self.original.running or self.port.running or self.original.engine.state.failed)
 
     def press(self, items: Sequence[str]) -> list[str]:
         """Press the items on the original, and their translation on the port. Returns the translation."""
@@ -148,15 +151,16 @@ class Lockstep:
         return []
 
     def _run(self, runner: Runner, items: Sequence[str]) -> None:
+        if self.original.running:  # it has run out of steps, so at most its pauses can be compared
+            self.port.max_steps = 3 * self.original.max_steps * self.has_paused()
+        else:
+            self.port.max_steps = self._slowdown * (self.original.steps + 1)
         with suppress(StepLimit):
             for key in (key for item in items for key in keys_on(runner.machine.name, item)):
-                if self.before_key and runner is self.original:
-                    self.before_key(key.op.shape)
                 runner.key_in(key)
+                if runner is self.original:
+                    self.on_key(key)
                 runner.finish()
-            return
-        self.unfinished.add(runner)
-        self.port.max_steps = min(self.port.max_steps, 3 * self.original.max_steps)  # only its pauses are left to see
 
 
 def turns_of(items: Sequence[str], keymap: Keymap) -> Iterator[tuple[str, ...]]:
@@ -171,7 +175,7 @@ def turns_of(items: Sequence[str], keymap: Keymap) -> Iterator[tuple[str, ...]]:
 def depends_on_lift(keymap: Keymap, items: Sequence[str]) -> bool:
     """Whether the keys may depend on stack lift or on the stop, so that translating key for key is not enough."""
     job = keymap.job
-    if job.same_machine:
+    if job.same_machine or not job.source.behaviour:
         return False
     if keymap.output.stops_unlifted or keymap.output.inputs:
         return True

@@ -1,5 +1,7 @@
 """Watches each line of the original during the check: for branches, limits and broken assumptions."""
 
+import re
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import suppress
 from decimal import Decimal
@@ -7,30 +9,34 @@ from itertools import pairwise
 from typing import Any
 
 from rpnkit.codegen.context import behaviour_of
-from rpnkit.codegen.rules import PLAIN_CONTROL, POSITIVE_BASES, WHOLE_COUNTS, WHOLE_FACTORIALS
+from rpnkit.codegen.rules import NO_ERROR, PLAIN_CONTROL, POSITIVE_BASES, WHOLE_COUNTS, WHOLE_FACTORIALS
 from rpnkit.codegen.virtual import is_computed_jump, register_of
 from rpnkit.engine.solver_tasks import Integrating, Solving
 from rpnkit.engine.state import Failure
-from rpnkit.ops import MONEY, Kind, Shape
+from rpnkit.engine.statistics import read_sums
+from rpnkit.ops import MONEY, OPS, Shape
 from rpnkit.porting.indexes import goes_through_index, within
-from rpnkit.porting.job import Job
-from rpnkit.porting.library import (
-    CERTAIN_INTEGRALS,
-    SMALL_ANGLES,
-    SMALL_DOUBTS,
-    STEADY_FUNCTIONS,
-    USUAL_RATES,
-    has_routines,
-)
+from rpnkit.porting.job import Job, starts_a_run
+from rpnkit.porting.library import CERTAIN_INTEGRALS, SMALL_ANGLES, SMALL_DOUBTS, STEADY_FUNCTIONS, USUAL_RATES
 from rpnkit.porting.verify.compare import Observation, at_the_limit
 from rpnkit.porting.verify.inputs import Script
 from rpnkit.porting.verify.lockstep import Lockstep
+from rpnkit.program import Instruction
 from rpnkit.target.behaviour import Fault
 
-_SLOWDOWN = 100  # how many of the port's steps one of the original's may take
+# No rule makes these assumptions. A verdict gets one if a run that breaks it comes out differently.
+SPREAD_DATA = "for statistics of values that are not all the same"
+_NO_JUMP_OUT = "if you key no GTO while it waits inside a subroutine"
+_NO_ERROR_ON_EITHER = "for inputs that give no error on either machine"
+_NOT_JOINED = "if no number that you key is meant to run on into the program's digits"
+_NOTHING_PENDING = "if you start at no label while an operation is pending"
+ON_DEMAND = (NO_ERROR, SPREAD_DATA, _NO_JUMP_OUT, _NO_ERROR_ON_EITHER, _NOT_JOINED, _NOTHING_PENDING)
+
 _STOPS = (Shape.STOP, Shape.RETURN, Shape.END)
-_MONEY_KEYS = [str(name) for _, name in MONEY]
 _SMALLEST = Decimal("1e-99")
+_NEARLY_ONE = Decimal("0.99999999")
+_NOTHING = Instruction(OPS["NOP"])
+_DIVIDING_BY_THE_SPREAD = ("L.R.", "R", "YHAT", "estimate y with r", "estimate x with r")
 _MAY_OVERFLOW_A_REGISTER = ("STO*", "STO+", "STO-")
 # Here an older machine refuses arguments that a newer one takes.
 _STRICTER_ON_OLD_MACHINES = {"->H", "->HMS", "SDEV", "L.R.", "R", "YHAT"}
@@ -41,90 +47,158 @@ def _is_whole(value: Decimal) -> bool:
     return value >= 0 and value == value.to_integral_value()
 
 
+def _is_count(value: Decimal) -> bool:
+    return _is_whole(value - 1)
+
+
 def _is_steady(samples: dict[Decimal, Decimal]) -> bool:
     """Points that lie within the rounding noise of each other do not count."""
     pairs = pairwise(sorted(samples.items()))
     return len({fa < fb for (a, fa), (b, fb) in pairs if (b - a) * 10**6 > abs(a)}) < 2
 
 
-# For each `Rule.assumes`: the op, and a test of its register afterwards, or else of Y and X before it.
-_OF_THE_REGISTER: dict[str, tuple[str, Callable[[Decimal], bool]]] = {
-    "DSE": (WHOLE_COUNTS, _is_whole),
-    "DSZ": (WHOLE_COUNTS, _is_whole),
-    "ISZ": (WHOLE_COUNTS, lambda count: count >= 1),
-    "ISG": (PLAIN_CONTROL, lambda control: control >= 1 and _is_whole(control.scaleb(3))),
-}
-_OF_THE_STACK: dict[str, tuple[str, Callable[[Decimal, Decimal], bool]]] = {
-    "X!": (WHOLE_FACTORIALS, lambda y, x: _is_whole(x)),
-    "Y^X": (POSITIVE_BASES, lambda y, x: y > 0),
-    **dict.fromkeys(("SIN", "COS", "TAN"), (SMALL_ANGLES, lambda y, x: abs(x) <= 10_000)),
-    "->R": (SMALL_ANGLES, lambda y, x: abs(y) <= 10_000),
+# What rules assume about an op: the words, the register to test before it runs (None for its own), and the test.
+_ASSUMED: dict[str, tuple[str, str | None, Callable[[Decimal], bool]]] = {
+    **dict.fromkeys(("DSE", "DSZ"), (WHOLE_COUNTS, None, _is_count)),
+    "ISZ": (WHOLE_COUNTS, None, lambda count: count >= 0),
+    "ISG": (PLAIN_CONTROL, None, lambda control: _is_whole(control.scaleb(3))),
+    "X!": (WHOLE_FACTORIALS, "X", _is_whole),
+    "Y^X": (POSITIVE_BASES, "Y", lambda base: base > 0),
+    **dict.fromkeys(("SIN", "COS", "TAN"), (SMALL_ANGLES, "X", lambda angle: abs(angle) <= 10_000)),
+    "->R": (SMALL_ANGLES, "Y", lambda angle: abs(angle) <= 10_000),
+    **{str(key): (USUAL_RATES, "I", lambda rate: not rate or 1 <= rate * 100 <= 10_000) for _, key in MONEY},
 }
 
 
-class LineMonitor:
+class Monitor(ABC):
+    """What is watched on every machine."""
+
     def __init__(self, job: Job) -> None:
-        self.job, self.lines = job, job.instructions
-        self.tests = {
-            at for at, line in enumerate(self.lines) if line.op.may_skip and line.op.operand is not Kind.LABEL
-        }
+        self.job, self.lines = job, job.image.program.instructions
+        self.tests = {at for at, line in enumerate(self.lines) if line.op.may_skip and line.op.name != "SOLVE"}
         self.branches_run: set[tuple[int, int]] = set()
         self.steps = 0
-        watched = (*_OF_THE_REGISTER, *_OF_THE_STACK, *_MONEY_KEYS, "STO")
-        self._has_tasks = any(line.op.name in ("SOLVE", "INTEG") for line in self.lines)
-        self._reach = job.options.indexes or range(0)
-        self._indexed = {at for at, line in enumerate(self.lines) if goes_through_index(line.operand)}
-        self._special = {
-            at for at, line in enumerate(self.lines) if line.op.name in watched or is_computed_jump(line.operand)
-        }
 
     def watch(self, pair: Lockstep, script: Script) -> None:
         """Begin to follow a script."""
-        self.pair = pair
+        self.pair, self.script = pair, script
         self.engine: Any = pair.original.engine
         self.broken: dict[str, None] = {}  # the assumptions
-        self.broken_counts: dict[str, None] = {}  # those of them that are about a loop's counter
         self.broken_by_itself: set[str] = set()  # those broken by a value that is not just a cleared register
-        self.jumped_out_of_a_call = False
-        self._has_negatives = any(item.startswith("-") or item == "CHS" for turn in script for item in turn)
-        self._samples: dict[Decimal, Decimal] = {}  # of the function that SOLVE is at
-        self._stored: set[object] = set()
-        self._left_bounds, self._position, self._was_integrating = False, 0, False
-        pair.original.on_line, pair.before_key = self._after_line, self._before_key
-        pair.port.max_steps = self._slowdown = _SLOWDOWN * (30 if has_routines(pair.keymap.output) else 1)
+        self._left_bounds, self._position, self._last = False, 0, _NOTHING
+        pair.original.on_line, pair.on_key = self._on_line, self._on_key
 
     @property
     def last_line(self) -> int:
         """The line on which the original stopped; 0 if it ran off the end or went to line 0."""
-        op = self.lines[self._position].op if self._position < len(self.lines) else None
-        is_stop = op and (op.shape in _STOPS or op.name == "PROMPT")
-        return self._position + 1 if is_stop else 0
+        return self._position + 1 if self._last.op.shape in _STOPS or self._last.op.name == "PROMPT" else 0
 
-    def _before_key(self, shape: Shape) -> None:
-        state = self.engine.state
-        self.jumped_out_of_a_call |= shape is Shape.JUMP and bool(state.returns)
-        self._operands = state.y, state.x
+    @abstractmethod
+    def concerns(self, assumption: str) -> bool:
+        """False if it is about a key that the original never uses: then only the port's own routines rely on it."""
 
-    def _after_line(self, position: int) -> None:
-        state, self._position = self.engine.state, position
+    def after_run(self, one: Observation, other: Observation) -> bool:
+        """Note the errors. False if the run is not to be compared, since it met a limit of either machine."""
+        self._expect(NO_ERROR, not one.failed)
+        return self.job.same_machine or not (self._left_bounds or any(map(at_the_limit, one.values.values())))
+
+    def _line_at(self, position: int) -> Instruction:
+        return self.lines[position] if 0 <= position < len(self.lines) else _NOTHING
+
+    def _on_key(self, key: Instruction) -> None:
+        self._after_key(key)
+        self._look_ahead()
+
+    def _on_line(self, position: int) -> None:
         self.steps += 1
-        self.pair.port.max_steps += self._slowdown
-        self._left_bounds |= at_the_limit(state.x) and not self.job.same_machine
-        if position in self.tests and not state.failed:
-            self.branches_run.add((position, state.pc))
-        if position in self._special and not self.job.same_machine:
-            with suppress(Failure):
-                self._after_special(position)
-        for at in self._indexed.intersection((position, self.engine.position)) if self._reach else ():
-            index = self.engine.read(register_of(self.lines[at].operand))  # beforehand too, as it may reach itself
-            self._expect(within(self._reach), isinstance(index, Decimal) and index >= 0 and int(index) in self._reach)
-        if self._has_tasks:
-            self._follow_tasks()
-        self._operands = state.y, state.x
+        self._position, self._last = position, self._line_at(position)
+        self._after_line(self._last)
+        if position in self.tests and not self.engine.error:
+            self.branches_run.add((position, self.engine.position))
+        self._look_ahead()
+
+    def _look_ahead(self) -> None:
+        if not self.engine.state.running or self.job.same_machine:
+            return
+        line, reach = self._line_at(self.engine.position), self.job.options.indexes
+        if reach and goes_through_index(line.operand):
+            index = self.engine.peek(self.job.source.spell_register(register_of(line.operand) or 0))
+            self._expect(within(reach), isinstance(index, Decimal) and index >= 0 and int(index) in reach)
+        self._before_line(line)
 
     def _expect(self, assumption: str, holds: bool) -> None:
         if not holds:
             self.broken[assumption] = None
+
+    @abstractmethod
+    def _after_key(self, key: Instruction) -> None: ...
+
+    @abstractmethod
+    def _before_line(self, line: Instruction) -> None: ...
+
+    @abstractmethod
+    def _after_line(self, line: Instruction) -> None: ...
+
+
+class StackMonitor(Monitor):
+    """For an original on an RPN machine."""
+
+    def watch(self, pair: Lockstep, script: Script) -> None:
+        super().watch(pair, script)
+        self._has_tasks = any(line.op.name in ("SOLVE", "INTEG") for line in self.lines)
+        self._samples: dict[Decimal, Decimal] = {}  # of the function that SOLVE is at
+        self._stored: set[object] = set()
+        self._was_in_a_call = self._was_integrating = False
+
+    def concerns(self, assumption: str) -> bool:
+        keys = {name for name, (words, _, _) in _ASSUMED.items() if words == assumption}
+        return not keys or any(line.op.name in keys for line in self.lines)
+
+    def after_run(self, one: Observation, other: Observation) -> bool:
+        if other.failed and not self.job.target.behaviour and self._port_underflowed():
+            return False
+        return super().after_run(one, other) and not (one.failed and not other.failed and self._met_a_limit())
+
+    def _after_key(self, key: Instruction) -> None:
+        self._expect(_NO_JUMP_OUT, not (self._was_in_a_call and key.op.shape is Shape.JUMP))
+        self._was_in_a_call = bool(self.engine.state.returns)
+
+    def _before_line(self, line: Instruction) -> None:
+        name = line.op.name
+        if name in _ASSUMED or name in _DIVIDING_BY_THE_SPREAD or is_computed_jump(line.operand):
+            with suppress(Failure):  # the line is about to fail in the same way
+                self._test_assumptions(line)
+        elif line.op.shape is Shape.STORE:
+            self._stored.add(line.operand)
+
+    def _test_assumptions(self, line: Instruction) -> None:
+        engine = self.engine
+        if is_computed_jump(line.operand):
+            self._before_computed_jump(engine.number(engine.read(register_of(line.operand))))
+        elif line.op.name in _DIVIDING_BY_THE_SPREAD:
+            n, x, xx, y, yy, _ = read_sums(engine)
+            self._expect(SPREAD_DATA, x * x < n * xx * _NEARLY_ONE and y * y < n * yy * _NEARLY_ONE)
+        else:
+            words, register, holds = _ASSUMED[line.op.name]
+            if not holds(value := engine.number(engine.read(register or engine.address(line.operand)))):
+                self.broken[words] = None
+                is_own = line.operand in self._stored or (words in (WHOLE_FACTORIALS, POSITIVE_BASES) and value)
+                self.broken_by_itself |= {words} if is_own else set()
+
+    def _before_computed_jump(self, index: Decimal) -> None:
+        if behaviour_of(self.job.source).negative_index and index < 0 and self.pair.keymap.output.has_computed_jump:
+            self._left_bounds = True
+            is_keyed = any(item.startswith("-") or item == "CHS" for turn in self.script for item in turn)
+            if not is_keyed and _is_whole(-index) and -index <= len(self.lines):
+                cause = "it jumps by a computed line number, and the lines will move"
+                raise self.job.refusal(cause, self.engine.position + 1)
+
+    def _after_line(self, line: Instruction) -> None:
+        state = self.engine.state
+        self._left_bounds |= at_the_limit(state.x)
+        self._was_in_a_call = bool(state.returns)
+        if self._has_tasks:
+            self._follow_tasks()
 
     def _follow_tasks(self) -> None:
         state = self.engine.state
@@ -140,38 +214,8 @@ class LineMonitor:
             self._expect(SMALL_DOUBTS, state.y * 10_000 < 1)
         self._was_integrating = is_integrating
 
-    def _after_special(self, position: int) -> None:
-        op, operand = self.lines[position].op, self.lines[position].operand
-        if is_computed_jump(operand):
-            self._after_computed_jump(position + 1, self.engine.read(register_of(operand)))
-        elif op.name in _OF_THE_STACK:
-            words, holds = _OF_THE_STACK[op.name]
-            if not holds(*self._operands):
-                self.broken[words] = None
-                self.broken_by_itself |= {words} if all(self._operands) and words != SMALL_ANGLES else set()
-        elif op.name in _MONEY_KEYS:
-            self._expect(USUAL_RATES, not (rate := self.engine.read("I")) or Decimal("0.01") <= rate <= 100)
-        elif op.shape is Shape.STORE:
-            self._stored.add(operand)
-        elif not _OF_THE_REGISTER[op.name][1](self.engine.read(self.engine.address(operand))):
-            words = _OF_THE_REGISTER[op.name][0]
-            self.broken[words] = self.broken_counts[words] = None
-            self.broken_by_itself |= {words} if operand in self._stored else set()
-
-    def _after_computed_jump(self, line: int, index: Decimal) -> None:
-        if behaviour_of(self.job.source).negative_index and index < 0 and self.pair.keymap.output.has_computed_jump:
-            self._left_bounds = True
-            if not self._has_negatives and not self.engine.state.failed and _is_whole(-index):
-                raise self.job.refusal("it jumps by a computed line number, and the lines will move", line)
-
-    def is_out_of_bounds(self, one: Observation, other: Observation) -> bool:
-        """Whether the run met an overflow, or an error caused by the limits of the original's machine."""
-        if self._left_bounds or (not self.job.same_machine and any(map(at_the_limit, one.values.values()))):
-            return True
-        if other.failed and not self.job.target.behaviour and self._port_underflowed():
-            return True
-        if not one.failed or other.failed:
-            return False
+    def _met_a_limit(self) -> bool:
+        """Whether the original's error comes from its own machine, and not from the mathematics."""
         messages, line = behaviour_of(self.job.source).messages, self.engine.lines[self.engine.state.pc]
         if self.engine.current is None or line.op.name in _STRICTER_ON_OLD_MACHINES or line.op.shape is Shape.CALL:
             return True
@@ -184,3 +228,39 @@ class LineMonitor:
         """Whether the TI-59's error is an underflow, which an HP machine turns into zero."""
         x = self.pair.port.peek("X")
         return isinstance(x, Decimal) and x.copy_abs() == _SMALLEST
+
+
+class AlgebraicMonitor(Monitor):
+    """For an original on a machine without a stack, where numbers and operations can stay open across a stop."""
+
+    def watch(self, pair: Lockstep, script: Script) -> None:
+        super().watch(pair, script)
+        self._is_keying = False  # the user has keyed a number, and nothing has ended it yet
+        self._left_pending = self._left_a_number = False
+
+    def concerns(self, assumption: str) -> bool:
+        return assumption != WHOLE_COUNTS or any("DSZ" in line.op.name for line in self.lines)
+
+    def after_run(self, one: Observation, other: Observation) -> bool:
+        state = self.engine.state
+        self._left_pending, self._left_a_number = bool(state.pending), bool(state.entry and self.engine.peek("X"))
+        self._expect(_NO_ERROR_ON_EITHER, not (one.failed or other.failed))
+        return super().after_run(one, other)
+
+    def _after_key(self, key: Instruction) -> None:
+        is_digit = key.op.shape is Shape.DIGIT
+        self._expect(_NOTHING_PENDING, not self._left_pending or is_digit or key.op.shape in (Shape.STOP, Shape.SIGN))
+        self._expect(_NOT_JOINED, not (self._left_a_number and is_digit))
+        self._left_a_number = False
+        if not (starts_a_run(key) or key.op.shape is Shape.SIGN):
+            self._is_keying = is_digit
+
+    def _before_line(self, line: Instruction) -> None:
+        if counter := re.search(r"DSZ (\d+)", line.op.name):
+            self._expect(WHOLE_COUNTS, _is_count(self.engine.peek(counter[1])))
+
+    def _after_line(self, line: Instruction) -> None:
+        if line.op.shape not in (Shape.LABEL, Shape.NOTHING, Shape.ANGLE):
+            self._expect(_NOT_JOINED, not (self._is_keying and (line.op.shape is Shape.DIGIT or line.op.name == "CE")))
+            self._is_keying = False
+        self._expect(_NO_ERROR_ON_EITHER, not self.engine.state.error)

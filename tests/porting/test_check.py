@@ -7,6 +7,7 @@ import pytest
 import rpnkit
 from porting.programs import port, program
 from rpnkit.machines import machine_named
+from rpnkit.porting.results import Kept
 from rpnkit.porting.verify.check import check
 from rpnkit.program import as_image
 from support import LISTINGS
@@ -14,7 +15,8 @@ from support import LISTINGS
 
 def verdict_on(ported, instructions):
     broken = ported.program._replace(instructions=tuple(instructions))
-    return check(ported._translator.keymap, as_image(broken), [], [Decimal(15)], 150)
+    keymap = ported._translator.keymap
+    return check(keymap, as_image(broken), Kept.by(keymap.job, keymap.output, {}), [], [Decimal(15)], 150)
 
 
 def test_every_line_of_a_game_matters():

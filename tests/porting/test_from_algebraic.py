@@ -37,7 +37,7 @@ def test_stops_calls_loops_tests_and_pointers(lines, keys, expected):
 def test_examples_get_the_new_keys():
     source = "LBL A\n*\n2\n=\nRTN\n.example\n4 A => 8.\n.end"
     ((exchange,),) = (each.exchanges for each in port(rpnkit.assemble(source, "ti59"), "hp15c").program.examples)
-    assert (exchange.keys, exchange.display) == ("4; GSB A", "8.0000")
+    assert (exchange.keys, exchange.display) == ("4 GSB A", "8.0000")
 
 
 @pytest.mark.parametrize(

@@ -17,6 +17,7 @@ from rpnkit.codegen.storage import settle_storage
 from rpnkit.machines import machine_named
 from rpnkit.ops import Kind
 from rpnkit.porting.job import Job
+from rpnkit.porting.keys.keymap import Keymap
 from rpnkit.porting.notes import as_program
 from rpnkit.program import Instruction, Operand, as_image
 
@@ -76,7 +77,7 @@ def rewritten(rule, original, length, target):
     graph.tidy()
     options = job.options._replace(savings=set(), user_registers=(*storage.registers, 1))
     output = compile(graph, job.target, options)
-    return as_program(job, output), output.registers, storage, all(each.exact for each in (rule, *output.rules))
+    return as_program(Keymap(job, output)), output.registers, storage, all(each.exact for each in (rule, *output.rules))
 
 
 def outcome(loaded, state, places, keys):

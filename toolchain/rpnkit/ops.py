@@ -217,6 +217,7 @@ _SEED = registers("RAN#")
 IGNORES_LIFT, PUSHES = Stack(), Stack(lift=Lift.PUSHES)
 UNTOUCHED, _READS_X, _PUSHES_ONE = Stack(reads=""), Stack(reads="x"), Stack("-xyzl", "", Lift.PUSHES)
 OF_X, OF_Y_AND_X, OF_PAIR = Stack("-yztx", "x"), Stack("-zttx", "xy"), Stack("--ztx", "xy")
+_IN_PLACE = Stack("-yztl", "x")
 
 _READS, _WRITES, _CHANGES = reading(Use.OPERAND), writing(Use.OPERAND), changing(Use.OPERAND)
 _SHUFFLES = {"ENTER": "xxyz", "X<>Y": "yxzt", "RDN": "yztx", "RUP": "txyz", "CLX": "0yzt", "CLSTK": "0000"}
@@ -240,9 +241,9 @@ _NUMBERS = (
 _STORAGE = (
     Op("STO", Shape.STORE, Kind.REGISTER, _READS_X, _WRITES),
     Op("RCL", Shape.RECALL, Kind.REGISTER, _PUSHES_ONE, _READS),
-    Op("X<>", Shape.EXCHANGE, Kind.REGISTER, _READS_X, _CHANGES),
+    Op("X<>", Shape.EXCHANGE, Kind.REGISTER, _IN_PLACE, _CHANGES),
     *(Op(f"STO{f}", Shape.STORE_ARITHMETIC, Kind.REGISTER, _READS_X, _CHANGES, arithmetic=f) for f in "+-*/"),
-    *(Op(f"RCL{f}", Shape.RECALL_ARITHMETIC, Kind.REGISTER, _READS_X, _READS, arithmetic=f) for f in "+-*/"),
+    *(Op(f"RCL{f}", Shape.RECALL_ARITHMETIC, Kind.REGISTER, _IN_PLACE, _READS, arithmetic=f) for f in "+-*/"),
     Op("CLREG", stack=UNTOUCHED, uses=writing(Use.ANY_REGISTER)),
     Op("P<>S", stack=UNTOUCHED, uses=changing(Use.BANKS)),
     Op("RAN#", stack=_PUSHES_ONE, uses=changing(*_SEED)),
@@ -309,10 +310,12 @@ _FINANCE = (
 )
 
 _OUTPUT = (
-    *each("-X- STK SPACE BEEP ADV", stack=IGNORES_LIFT),
+    *each("SPACE BEEP ADV", stack=UNTOUCHED),
+    Op("-X-", stack=_READS_X),
+    Op("STK", stack=IGNORES_LIFT),
     Op("REG", stack=IGNORES_LIFT, uses=reading(Use.ANY_REGISTER)),
-    Op("TONE", operand=Kind.DIGITS, stack=IGNORES_LIFT),
-    Op("VIEW", operand=Kind.REGISTER, stack=IGNORES_LIFT, uses=_READS),
+    Op("TONE", operand=Kind.DIGITS, stack=UNTOUCHED),
+    Op("VIEW", operand=Kind.REGISTER, stack=UNTOUCHED, uses=_READS),
     *each("text append", operand=Kind.TEXT, stack=IGNORES_LIFT, uses=changing(*ALPHA)),
 )
 

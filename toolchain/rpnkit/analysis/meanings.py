@@ -39,7 +39,6 @@ DIRECTIVES = {
 _LEVELS = dict(zip("xyztl", ("X", "Y", "Z", "T", "LASTx"), strict=True))
 _SAMPLE_PAIRS = "2 ENTER 1 SIGMA+ 5 ENTER 2 SIGMA+ 7 ENTER 4 SIGMA+"
 _SAMPLE_STACK = "19 SQRT 17.5 ENTER 13.5 ENTER 11.5 ENTER 6 X<>Y X<>Y"  # five unlikely values, with lift enabled
-_CHANGE_X_IN_PLACE = (Shape.SIGN, Shape.EXCHANGE, Shape.RECALL_ARITHMETIC)
 
 
 @cache
@@ -74,7 +73,7 @@ def stack_effect(instruction: Instruction, machine: Machine) -> str:
     if op.shape is Shape.OPAQUE and op.stack.after == Stack().after:
         after = _observed(instruction, machine)
     else:
-        after = "-" + op.stack.after[1:] if op.shape in _CHANGE_X_IN_PLACE else op.stack.after
+        after = "-" + op.stack.after[1:] if op.shape is Shape.SIGN else op.stack.after
     if not after or op.shape is Shape.CALL:
         return ""
     sources = _LEVELS | {"-": "new value", "0": "0"}

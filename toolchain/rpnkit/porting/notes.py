@@ -104,6 +104,8 @@ def keys_to_set_up(keymap: Keymap) -> list[str]:
     modes = _modes(keymap)
     keys = [Instruction(OPS[modes.angle])] if modes.angle else []
     keys += [Instruction(OPS["SF"], Operand(Kind.FLAG, flag)) for flag in modes.flags]
+    if (first := keymap.output.sums_at) is not None:
+        keys.append(Instruction(OPS["SREG"], Operand(Kind.REGISTER, first)))
     return [*_spelt(keys, keymap.job), *keys_for_format(keymap)]
 
 

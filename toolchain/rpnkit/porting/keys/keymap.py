@@ -202,9 +202,10 @@ class Keymap:
         return [op.name] if is_command and not operand and target.command(op.name) else None
 
     def shares_sums(self) -> bool:
-        places, theirs = self.output.registers, behaviour_of(self.job.target).sums
-        if self.output.sums_at is not None:
-            return True
+        """Whether the target's own keys for statistics work on the sums that the port uses."""
+        if self.output.sums_at is not None or not self.job.target.behaviour:
+            return self.output.sums_at is not None
+        places, theirs = self.output.registers, self.job.target.behaviour.sums
         ours = list(names_in_recipes(self.job).values())[: len(theirs)]
         if not any(at in places for at in ours):
             return not any(at in places.values() for at in theirs)

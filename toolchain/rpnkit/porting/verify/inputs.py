@@ -79,7 +79,7 @@ class InputGenerator:
         random, style = self.random, self._style()
         start = self.starts[self.made % len(self.starts)]
         self.made += 1
-        if not self.job.source.behaviour and self.made % 2:  # such programs take one input at each label key
+        if not self.job.source.behaviour and random.random() < 0.5:  # such programs take one input at each label key
             return self._extended(tuple((self._number(style), *each) for each in self.starts[:-1]), style)
         flags = [key for key in self.flags if random.random() < 0.5]
         filled = random.sample(self.stores, min(len(self.stores), _MOST_PRESETS)) if random.random() < 0.5 else []

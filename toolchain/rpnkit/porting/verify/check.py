@@ -161,7 +161,7 @@ class _Checker:
         pair, monitor = Lockstep(self.keymap, self.port, max_steps), self.monitor
         monitor.watch(pair, script)
         ours, theirs = self._observe_original(pair.original), Observer(pair.port, self.theirs, self.keymap)
-        pair.has_paused = lambda: bool(ours.pauses)
+        pair.is_of_use = lambda: not monitor.left_bounds and (bool(ours.pauses) or not pair.original.running)
         for count, turn in enumerate(script, 1):
             skips_a_prompt = turn == ("R/S",) and monitor.last_line in self.keymap.output.prompts
             if (skips_a_prompt and not is_example) or not self._press(pair, turn, is_example):

@@ -39,7 +39,7 @@ class Lockstep:
         self.keymap = keymap
         self.original, self.port = Runner.holding(keymap.job.image, max_steps), Runner.holding(port)
         self.on_key: Callable[[Instruction], None] = lambda key: None  # after each key of the original
-        self.has_paused: Callable[[], bool] = lambda: False  # the original, since it last stopped
+        self.is_of_use: Callable[[], bool] = lambda: not self.original.running  # to run the port as well
         self._slowdown = _SLOWDOWN * (30 if has_routines(keymap.output) else 1)
         self._follows_lift = False
         self._arguments = ArgumentKeys(keymap) if isinstance(keymap, AlgebraicKeymap) and keymap.output.inputs else None
@@ -151,14 +151,13 @@ class Lockstep:
         return []
 
     def _run(self, runner: Runner, items: Sequence[str]) -> None:
-        if self.original.running:  # it has run out of steps, so at most its pauses can be compared
-            self.port.max_steps = 3 * self.original.max_steps * self.has_paused()
-        else:
-            self.port.max_steps = self._slowdown * (self.original.steps + 1)
+        original = self.original  # if it has run out of steps, only its first pauses are left to compare
+        allowed = 3 * original.max_steps if original.running else self._slowdown * (original.steps + 1)
+        self.port.max_steps = allowed if self.is_of_use() else 0
         with suppress(StepLimit):
             for key in (key for item in items for key in keys_on(runner.machine.name, item)):
                 runner.key_in(key)
-                if runner is self.original:
+                if runner is original:
                     self.on_key(key)
                 runner.finish()
 

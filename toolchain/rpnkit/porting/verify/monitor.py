@@ -85,7 +85,8 @@ class Monitor(ABC):
         self.engine: Any = pair.original.engine
         self.broken: dict[str, None] = {}  # the assumptions
         self.broken_by_itself: set[str] = set()  # those broken by a value that is not just a cleared register
-        self._left_bounds, self._position, self._last = False, 0, _NOTHING
+        self.left_bounds = False  # so that what follows is not compared
+        self._position, self._last = 0, _NOTHING
         pair.original.on_line, pair.on_key = self._on_line, self._on_key
 
     @property
@@ -100,7 +101,7 @@ class Monitor(ABC):
     def after_run(self, one: Observation, other: Observation) -> bool:
         """Note the errors. False if the run is not to be compared, since it met a limit of either machine."""
         self._expect(NO_ERROR, not one.failed)
-        return self.job.same_machine or not (self._left_bounds or any(map(at_the_limit, one.values.values())))
+        return self.job.same_machine or not (self.left_bounds or any(map(at_the_limit, one.values.values())))
 
     def _line_at(self, position: int) -> Instruction:
         return self.lines[position] if 0 <= position < len(self.lines) else _NOTHING
@@ -187,7 +188,7 @@ class StackMonitor(Monitor):
 
     def _before_computed_jump(self, index: Decimal) -> None:
         if behaviour_of(self.job.source).negative_index and index < 0 and self.pair.keymap.output.has_computed_jump:
-            self._left_bounds = True
+            self.left_bounds = True
             is_keyed = any(item.startswith("-") or item == "CHS" for turn in self.script for item in turn)
             if not is_keyed and _is_whole(-index) and -index <= len(self.lines):
                 cause = "it jumps by a computed line number, and the lines will move"
@@ -195,7 +196,7 @@ class StackMonitor(Monitor):
 
     def _after_line(self, line: Instruction) -> None:
         state = self.engine.state
-        self._left_bounds |= at_the_limit(state.x)
+        self.left_bounds |= at_the_limit(state.x) and not self.job.same_machine
         self._was_in_a_call = bool(state.returns)
         if self._has_tasks:
             self._follow_tasks()

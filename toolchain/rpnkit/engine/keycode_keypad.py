@@ -6,7 +6,7 @@ from itertools import chain, pairwise, product
 from typing import Any, NamedTuple
 
 from rpnkit.engine.base import Engine
-from rpnkit.engine.face import Face
+from rpnkit.engine.face import Face, Layers
 from rpnkit.engine.keypad import DIGITS, MODE_SWITCH, Keypad, Keys, wrong_keys
 from rpnkit.ops import OPS
 from rpnkit.program import Instruction
@@ -23,6 +23,9 @@ class _Stroke(NamedTuple):
 
 
 _Strokes = tuple[_Stroke, ...]
+_Tables = tuple[Layers, dict[Instruction, Keys], dict[Keys, list[Instruction]], dict[Keys, str]]
+
+_TABLES: dict[str, _Tables] = {}  # by machine: they are slow to build, and the page makes a keypad at each edit
 
 
 class KeycodePad(Keypad):
@@ -31,16 +34,22 @@ class KeycodePad(Keypad):
     def __init__(self, engine: Engine[Any], face: Face) -> None:
         super().__init__(engine, face)
         self.cancel()
-        table = dict(self._table())
+        name = self.machine.name
+        tables = _TABLES[name] = _TABLES.get(name) or self._tables()
+        self.layers, self._usual, self._finished, self._unfinished = tables
+
+    def _tables(self) -> _Tables:
+        table, face = dict(self._table()), self.face
         self.layers = {shift: {**_legends(shift, table), **face.legends.get(shift, {})} for shift in face.places}
         ways = {way: meant for strokes, meant in table.items() for way in self._ways(strokes)} | dict(self._commands())
-        self._usual = {meant: _keys(way) for way, meant in reversed(ways.items())}
-        self._finished = dict(self._lone_legends()) | {_keys(way): [meant] for way, meant in ways.items()}
-        self._unfinished = {
+        usual = {meant: _keys(way) for way, meant in reversed(ways.items())}
+        finished = dict(self._lone_legends()) | {_keys(way): [meant] for way, meant in ways.items()}
+        unfinished = {
             _keys(way[:length]): " ".join(stroke.legend for stroke in way[:length])
             for way in ways
             for length in range(1, len(way))
         }
+        return self.layers, usual, finished, unfinished
 
     def press(self, key: str) -> list[Instruction]:
         if key == MODE_SWITCH:

@@ -66,6 +66,10 @@ def test_our_summary_and_the_end_of_a_15c_file_show_a_lost_last_line():
     saved = "#  Program produced by JRPN 15C.\n001 { 42 21 11 } f LBL A\n002 { 23 } SIN\n"
     assert "cut short" in paste(saved, "hp15c", "a.15c").said
     assert paste(f"{saved}# End.", "hp15c", "a.15c").program
+    assert (
+        "cut short"
+        in paste(saved.replace(" Program produced by JRPN 15C.", "HP-15C Simulator program"), None, "a.15c").said
+    )
 
 
 @pytest.mark.parametrize("cut", ["002 {       22", "002 {", "00"])

@@ -18,7 +18,10 @@ from rpnkit.target.machine import Machine
 from rpnkit.target.numerals import read_mode
 
 _SUMMARY = re.compile(r"(?m)^[; ]*((?:HP|TI|DM)[-\w' ()]+): ([\d,]+) (?:line|step)s?, [\d,]+ bytes? *$")
-_SAVED_15C = re.compile(r"(?m)^# +(?:HEWLETT.PACKARD 15C Simulator program|Program produced by JRPN)")
+# Headings of the .15c and .16c files whose writers always close them with a comment.
+_SAVED_15C = re.compile(
+    r"(?m)^# +(?:(?:HEWLETT.PACKARD |HP-)15C Simulator program|Program produced by (?:JRPN|rpnkit))"
+)
 _STEP_IN_BRACES = re.compile(r"(?m)^ *[0-9]{3} \{[ \w]*\}")
 _CUT_STEP = re.compile(r" *(?:[0-9]{3} \{[ \w]*|0[0-9]?) *")
 _VALUES = re.compile(r"(?m)^[> ]*; initial values: (.*)")
@@ -76,7 +79,7 @@ def check_for_a_cut(page: Page, summary: Summary | None, length: int, report: Re
         report.doubt(f"the listing has {length} lines, and its summary says {summary.length}", summary.span, COPY_AGAIN)
     elif _STEP_IN_BRACES.search(page.text) and _CUT_STEP.fullmatch(page.rows[-1].text):
         report.error("the file ends in the middle of a line", last, COPY_AGAIN)
-    elif extension_of(page.file) == ".15c" and _SAVED_15C.search(page.text) and not page.rows[-1].is_comment:
+    elif extension_of(page.file) in (".15c", ".16c") and _SAVED_15C.search(page.text) and not page.rows[-1].is_comment:
         report.doubt("the file ends without its closing line, so it may be cut short", last, COPY_AGAIN)
 
 

@@ -25,7 +25,8 @@ _MARKDOWN_TITLE = re.compile(r"# +(\S.*)")
 
 # Rulers, and what programs write into every file that they save.
 _BOILERPLATE = re.compile(
-    r"[-=+_*#\s]*|End\.|HP-15C program|HEWLETT.PACKARD 15C Simulator program|Created with version \S+"
+    r"[-=+_*#\s]*|End\.|HP-1[56]C program|(?:HEWLETT.PACKARD |HP-)15C Simulator program|Created with version \S+"
+    r"|Program produced by rpnkit\."
     r"|[-\w' ()]+: \d+ (?:line|step)s?, \d+ bytes?|(?:labels|registers|flags): [^=]*|(?:initial values|modes): .*"
 )
 

@@ -15,10 +15,11 @@ from rpnkit.formats import containers
 from rpnkit.formats.emulator.conversion import read_image, with_extra, write_image
 from rpnkit.formats.format import Reading, Writing
 from rpnkit.machines import machine_named
+from rpnkit.machines.hp15c import COMPLEX_FLAG, dump_modes
 from rpnkit.machines.hp15c import dump as hp15c
 from rpnkit.numeric.words import WORD_BYTES
 from rpnkit.program import Image, Modes
-from rpnkit.target.dump import Dump, Location, dump_of, scientific
+from rpnkit.target.dump import Dump, Location, dump_of
 from rpnkit.target.machine import Machine
 
 _SETTINGS = "Collector's Edition's settings"  # in `Image.extras`: whether in complex mode, then the ten slots
@@ -64,7 +65,7 @@ def read(reading: Reading) -> Image:
     r2 = hp15c.address_of_r2(dump)
     machine = machine_named(_LARGE if r2 < hp15c.bottom(machine_named(_USUAL)) else _USUAL)
     is_complex = r2 - hp15c.bottom(machine) in _COMPLEX_GAPS
-    dump = dump._replace(g=scientific.display_format(Modes(), machine), status=is_complex << scientific.MODE_BIT)
+    dump = dump._replace(g=dump_modes.display_format(Modes(), machine), status=is_complex << dump_modes.MODE_BIT)
     image = read_image(reading, dump, [machine.name], lambda at: Span(file.name, offset=_offset(at)))
     settings = (is_complex, *fields.settings, *fields.closing_settings)
     if settings == _CLEARED:
@@ -80,7 +81,7 @@ def _offset(location: Location) -> int:
 
 def _adapt(image: Image) -> Image:
     """Memory must agree with the flag 8 that the settings hold."""
-    flags = {**image.modes.flags, hp15c.COMPLEX_FLAG: image.extras.get(_SETTINGS, _CLEARED)[0]}
+    flags = {**image.modes.flags, COMPLEX_FLAG: image.extras.get(_SETTINGS, _CLEARED)[0]}
     return image._replace(modes=image.modes._replace(flags=flags))
 
 

@@ -6,7 +6,7 @@ from construct import BitStruct, Flag, Nibble, Octet, Padding
 
 from rpnkit.numeric.words import ONE, WORD_BYTES, Value
 from rpnkit.program import Address, Image, Modes
-from rpnkit.target.dump import Dump, Location, common, dump_of, expect, scientific
+from rpnkit.target.dump import Dump, Location, Record, common, dump_of, expect
 from rpnkit.target.dump.layout import Layout
 from rpnkit.target.machine import Machine
 
@@ -15,11 +15,11 @@ RATE_DIGITS = "hidden digits of i"  # digits 11 to 13 of the last rate solved fo
 _FIRST = 0xFD
 _PROGRAM = common.ProgramRegisters(range(_FIRST, 0xEF, -1))
 _NUMBERED = (0xE6, *range(0xE0, 0xE6), *range(0xF0, 0xFD))
-_NAMED: common.Places = {**scientific.STACK, "L": 0xEA, "FV": 0xEB, "PMT": 0xEC, "PV": 0xED, "I": 0xEE, "N": 0xEF}
+_NAMED: common.Places = {**common.VOYAGER_STACK, "L": 0xEA, "FV": 0xEB, "PMT": 0xEC, "PV": 0xED, "I": 0xEE, "N": 0xEF}
 _SCRATCH = {0x04: "0000fffffff000", 0x05: "00000000000008", 0x06: "0000000000000c"}  # as a cleared machine has them
 
-_CONTROL_AT = 0xFE
-_CONTROL = BitStruct(
+_CONTROL = Record(
+    0xFE,
     "first_line" / Octet,
     Padding(12),
     "rate" / common.digits(3),
@@ -27,8 +27,8 @@ _CONTROL = BitStruct(
     "last_register" / Nibble,
     "line_byte" / Nibble,
     "line_register" / Nibble,
+    mark=0xD85,
 )
-_MARK = 0xD85
 _DISPLAY = BitStruct("comma" / Flag, "month_first" / Flag, Padding(1), "compound" / Flag, "digits" / Nibble)
 _SCI = 10
 _END_BIT = 3
@@ -43,21 +43,16 @@ def _places(machine: Machine, lines: int) -> common.Places:
     return {**_NAMED, **common.numbered(_NUMBERED[: machine.memory.registers_beside(lines)])}
 
 
-def _holds(dump: Dump) -> bool:
-    return bool(dump.fields(_CONTROL, _CONTROL_AT).mark == _MARK)
-
-
 def _load(dump: Dump, machine: Machine) -> Image:
-    control, display = dump.fields(_CONTROL, _CONTROL_AT), _DISPLAY.parse(bytes([dump.g]))
-    expect(_holds(dump), _CONTROL_AT, "the mark D85 of valid memory")
+    control, display = _CONTROL.read(dump), _DISPLAY.parse(bytes([dump.g]))
     expect(display.digits <= _SCI, "G", "a display format")
     taken = _FIRST % 16 - control.last_register
-    expect(taken >= 0, _CONTROL_AT, "a last program register from 0 to D")
+    _CONTROL.expect(taken >= 0, "a last program register from 0 to D")
     rate = f"{control.rate:x}"
-    expect(rate.isdecimal(), _CONTROL_AT, "decimal digits of the interest rate")
+    _CONTROL.expect(rate.isdecimal(), "decimal digits of the interest rate")
     lines = machine.memory.free + WORD_BYTES * taken
     line = control.line_register and 2 + WORD_BYTES * (0xE - control.line_register) + control.line_byte
-    expect(0 <= line <= lines + 1, _CONTROL_AT, "a line of the program")
+    _CONTROL.expect(0 <= line <= lines + 1, "a line of the program")
 
     # Empty lines are dropped, all but those that account for the registers taken.
     data = (bytes([control.first_line]) + _PROGRAM.read(dump))[:lines].rstrip(b"\0")
@@ -99,21 +94,15 @@ def _store(image: Image, machine: Machine) -> Dump:
     taken = machine.memory.registers - machine.memory.registers_beside(len(data))
     line = image.line if image.line <= machine.memory.free + WORD_BYTES * taken else 0
     register, byte = divmod(line - 2, WORD_BYTES)
-    control = {
-        "first_line": data[0] if data else 0,
-        "rate": int(str(image.extras.get(RATE_DIGITS, 0)), 16),
-        "mark": _MARK,
-        "last_register": _FIRST % 16 - taken,
-        "line_byte": byte if line else 0,
-        "line_register": 0xE - register if line else 0,
-    }
-    words: dict[Location, bytes] = {
-        **{address: bytes.fromhex(word) for address, word in _SCRATCH.items()},
-        **common.store_registers(image, _places(machine, len(data))),
-        **_store_counts(image),
-        **_PROGRAM.write(data[1:]),
-        _CONTROL_AT: _CONTROL.build(control),
-    }
+    control = _CONTROL.write(
+        first_line=data[0] if data else 0,
+        rate=int(str(image.extras.get(RATE_DIGITS, 0)), 16),
+        last_register=_FIRST % 16 - taken,
+        line_byte=byte if line else 0,
+        line_register=0xE - register if line else 0,
+    )
+    words = common.store_registers(image, _places(machine, len(data))) | _store_counts(image) | _PROGRAM.write(data[1:])
+    words |= control | {address: bytes.fromhex(word) for address, word in _SCRATCH.items()}
     notation, places = common.settled(image.modes, machine)
     display = {"comma": "COMMA" in on, "month_first": "D.MY" not in on, "compound": "C" in on}
     (g,) = _DISPLAY.build(display | {"digits": _SCI if notation == "SCI" else places})
@@ -122,4 +111,4 @@ def _store(image: Image, machine: Machine) -> Dump:
 
 _CLEARED: dict[Address, object] = {RATE_DIGITS: 0, **{name: ONE for names in _COUNTS.values() for name in names}}
 
-LAYOUT = Layout(_holds, _load, _store, cleared=_CLEARED)
+LAYOUT = Layout(_CONTROL.is_marked, _load, _store, cleared=_CLEARED)

@@ -7,42 +7,38 @@ from decimal import Decimal
 from itertools import accumulate
 from typing import Any
 
-from construct import BitStruct, Byte, Flag, Nibble, Octet, Padding, Struct
+from construct import Flag, Nibble, Octet, Padding
 
-from rpnkit.machines import machine_named
-from rpnkit.machines.hp15c import WORKSPACE
+from rpnkit.machines.hp15c import (
+    BLINK_FLAG,
+    COMPLEX_FLAG,
+    FIXED_REGISTERS,
+    IMAGINARY,
+    MACHINE,
+    VERSIONS,
+    WORKSPACE,
+    dump_modes,
+)
 from rpnkit.numeric.words import WORD_BYTES, pack, unpack
-from rpnkit.program import Image, Instruction, Matrix
-from rpnkit.target.dump import BadDump, Dump, Location, common, dump_of, expect, scientific
+from rpnkit.ops import Kind
+from rpnkit.program import Image, Instruction, Matrix, Operand
+from rpnkit.target.dump import BadDump, Dump, Location, Record, common, dump_of
 from rpnkit.target.dump.layout import Layout, room_beside_program
 from rpnkit.target.machine import Machine
 
-COMPLEX_FLAG, _OVERFLOW_FLAG = 8, 9
-IMAGINARY = ("IML", "IMT", "IMZ", "IMY", "IMX")
-
 _TOP = 0x100
 _LETTERS = "ABCDE"
-_FIXED: common.Places = {**scientific.STACK, 0: 0x10, 1: 0x11, "I": 0x12, "L": 0x13}
-_FIXED_NUMBERED = 2
-_MOST_BELOW_R2 = 28  # registers: the imaginary stack, and the workspace of INTEG
+_FIXED: common.Places = {**common.VOYAGER_STACK, 0: 0x10, 1: 0x11, "I": 0x12, "L": 0x13}
+_MOST_BELOW_R2 = len(IMAGINARY) + WORKSPACE["INTEG"]
 _USER = 0xF
-_ENTERS_COMPLEX_MODE = ("make complex", "RE<>IM")
 
-_SEED_AT, _PARTITION_AT, _END_AT, _LINE_AT, _SHAPES_AT = 0x14, 0x15, 0x16, 0x17, (0x19, 0x1A)
-_SEED = BitStruct("stale" / Nibble, "seed" / scientific.SEED, Padding(12))
+_SEED = Record(0x14, "stale" / Nibble, dump_modes.SEED, Padding(12))
 _STALE = 0xF  # has the firmware count the line number afresh
-_PARTITION = Struct("r2" / Byte, "matrices" / Byte[5], "free" / Byte)
-_POINTER = BitStruct(Padding(44), "to" / common.POINTER)
-_SHAPES = BitStruct(
-    "abc" / Octet[2][3],
-    Padding(8),
-    "de" / Octet[2][2],
-    "result" / Nibble,
-    Padding(2),
-    "overflow" / Flag,
-    Padding(1),
-    "flags" / Octet,
-    Padding(8),
+_PARTITION = Record(0x15, "r2" / Octet, "matrices" / Octet[5], "free" / Octet)
+_END, _LINE = common.pointer_at(0x16), common.pointer_at(0x17)
+_SHAPES = Record(0x19, "abc" / Octet[2][3], Padding(8))
+_REST = Record(
+    0x1A, "de" / Octet[2][2], "result" / Nibble, Padding(2), "overflow" / Flag, Padding(1), "flags" / Octet, Padding(8)
 )
 
 # An LU form keeps its row exchanges in the digit that is otherwise the exponent's sign. By that sign, then by mark:
@@ -55,11 +51,11 @@ def bottom(machine: Machine) -> int:
 
 
 def address_of_r2(dump: Dump) -> int:
-    return int(dump.fields(_PARTITION, _PARTITION_AT).r2)
+    return int(_PARTITION.read(dump).r2)
 
 
 def _version(dump: Dump) -> str:
-    largest = machine_named("hp15ce-192")
+    largest = VERSIONS["hp15ce-192"]
     return largest.name if address_of_r2(dump) - bottom(largest) in range(_MOST_BELOW_R2 + 1) else ""
 
 
@@ -69,7 +65,7 @@ def _program_memory(machine: Machine) -> common.ProgramRegisters:
 
 def _places(r2: int, size: int, is_complex: bool) -> common.Places:
     imaginary: common.Places = {name: r2 + n for n, name in enumerate(IMAGINARY, -len(IMAGINARY)) if is_complex}
-    return {**_FIXED, **imaginary, **{n: r2 + n - _FIXED_NUMBERED for n in range(_FIXED_NUMBERED, size)}}
+    return {**_FIXED, **imaginary, **{n: r2 + n - FIXED_REGISTERS for n in range(FIXED_REGISTERS, size)}}
 
 
 def _starts(instructions: tuple[Instruction, ...], machine: Machine) -> list[int]:
@@ -78,33 +74,32 @@ def _starts(instructions: tuple[Instruction, ...], machine: Machine) -> list[int
 
 
 def _holds(dump: Dump) -> bool:
-    return scientific.is_marked(dump) and _PARTITION_AT in dump.words
+    return dump_modes.MODES.is_marked(dump) and _PARTITION.at in dump.words
 
 
 def _load(dump: Dump, machine: Machine) -> Image:
-    modes, user = scientific.load_modes(dump)
-    memory, is_complex = _program_memory(machine), dump.bit(scientific.MODE_BIT)
-    length, current = (memory.bytes_up_to(dump.fields(_POINTER, at).to, at) for at in (_END_AT, _LINE_AT))
-    program = memory.decode(memory.read(dump)[:length], machine)
-    expect(current <= length, _LINE_AT, "a line of the program")
+    modes, user = dump_modes.load_modes(dump)
+    memory, is_complex = _program_memory(machine), dump.bit(dump_modes.MODE_BIT)
+    program, current = memory.load(dump, machine, _END), memory.place(dump, _LINE, _END)
+    length = memory.bytes_up_to(dump, _END)
 
-    partition, shapes = dump.fields(_PARTITION, _PARTITION_AT), dump.fields(_SHAPES, *_SHAPES_AT)
+    partition, rest = _PARTITION.read(dump), _REST.read(dump)
     # The address after FF does not fit its byte.
     r2, *starts = (address or _TOP for address in (partition.r2, *partition.matrices, partition.free))
     bounds = [bottom(machine) + len(IMAGINARY) * is_complex, r2, *starts, _TOP + -length // WORD_BYTES]
-    expect(bounds == sorted(bounds), _PARTITION_AT, f"rising addresses from {bounds[0]:02X} to {bounds[-1]:02X}")
-    size = starts[0] - r2 + _FIXED_NUMBERED
+    _PARTITION.expect(bounds == sorted(bounds), f"rising addresses from {bounds[0]:02X} to {bounds[-1]:02X}")
+    size = starts[0] - r2 + FIXED_REGISTERS
 
-    result = f"{shapes.result or 0xA:X}"  # a Collector's Edition has been seen to leave it empty
-    expect(result in _LETTERS, _SHAPES_AT[1], "a result matrix from A to E")
-    flags = common.flags_in(shapes.flags | is_complex << COMPLEX_FLAG | shapes.overflow << _OVERFLOW_FLAG)
-    seed = scientific.load_seed(dump.fields(_SEED, _SEED_AT), _SEED_AT)
+    result = f"{rest.result or 0xA:X}"  # a Collector's Edition has been seen to leave it empty
+    _REST.expect(result in _LETTERS, "a result matrix from A to E")
+    flags = common.flags_in(rest.flags | is_complex << COMPLEX_FLAG | rest.overflow << BLINK_FLAG)
+    seed = dump_modes.load_seed(dump, _SEED)
     return Image(
         program,
         common.load_registers(dump, _places(r2, size, is_complex)) | seed,
         modes._replace(flags=flags, switches=modes.switches | common.switches({"USER": user}), size=size),
         {} if result == "A" else {"result": result},
-        _load_matrices(dump, starts, [*shapes.abc, *shapes.de]),
+        _load_matrices(dump, starts, [*_SHAPES.read(dump).abc, *rest.de]),
         sum(start <= current for start in _starts(program.instructions, machine)) - 1,
     )
 
@@ -112,7 +107,7 @@ def _load(dump: Dump, machine: Machine) -> Image:
 def _load_matrices(dump: Dump, starts: list[int], shapes: list[Any]) -> dict[str, Matrix]:
     matrices = {}
     for letter, start, end, (rows, columns) in zip(_LETTERS, starts, starts[1:], shapes, strict=False):
-        expect(rows * columns == end - start, _PARTITION_AT, f"room for matrix {letter}, {rows} by {columns}")
+        _PARTITION.expect(rows * columns == end - start, f"room for matrix {letter}, {rows} by {columns}")
         if cells := [_load_element(dump, address) for address in range(start, end)]:
             matrices[letter] = Matrix(rows, columns, *zip(*cells, strict=True))
     return matrices
@@ -142,16 +137,16 @@ def _store(image: Image, machine: Machine) -> Dump:
     data, is_complex = machine.code.encode(instructions), bool(modes.flags.get(COMPLEX_FLAG))
     line = image.line if image.line <= len(instructions) else 0
     r2 = bottom(machine) + len(IMAGINARY) * is_complex
-    words = {
-        **common.store_registers(image, _places(r2, modes.size, is_complex)),
-        **scientific.store_modes(modes, _USER * ("USER" in modes.switches)),
-        **_store_matrices(image, r2, r2 + modes.size - _FIXED_NUMBERED),
-        **memory.write(data),
-        _SEED_AT: _SEED.build({"stale": _STALE if line else 0, "seed": scientific.store_seed(image)}),
-        _END_AT: _POINTER.build({"to": memory.pointer(len(data))}),
-        _LINE_AT: _POINTER.build({"to": memory.pointer(_starts(instructions, machine)[line])}),
-    }
-    return dump_of(words, scientific.display_format(modes, machine), is_complex << scientific.MODE_BIT)
+    words = (
+        common.store_registers(image, _places(r2, modes.size, is_complex))
+        | dump_modes.store_modes(modes, _USER * ("USER" in modes.switches))
+        | _store_matrices(image, r2, r2 + modes.size - FIXED_REGISTERS)
+        | memory.write(data)
+        | _SEED.write(stale=_STALE if line else 0, seed=dump_modes.store_seed(image))
+        | _END.write(pointer=memory.pointer(len(data)))
+        | _LINE.write(pointer=memory.pointer(_starts(instructions, machine)[line]))
+    )
+    return dump_of(words, dump_modes.display_format(modes, machine), is_complex << dump_modes.MODE_BIT)
 
 
 def _store_matrices(image: Image, r2: int, start: int) -> dict[Location, bytes]:
@@ -160,21 +155,14 @@ def _store_matrices(image: Image, r2: int, start: int) -> dict[Location, bytes]:
     *starts, free = (at % _TOP for at in accumulate((len(matrix.elements) for matrix in matrices), initial=start))
     cells = [_store_element(*cell) for matrix in matrices for cell in zip(matrix.elements, matrix.marks, strict=True)]
     shapes = [[matrix.rows, matrix.columns] for matrix in matrices]
-    both = _SHAPES.build(
-        {
-            "abc": shapes[:3],
-            "de": shapes[3:],
-            "result": int(image.extras.get("result", "A"), 16),
-            "overflow": image.modes.flags.get(_OVERFLOW_FLAG, False),
-            "flags": common.flag_bits(image.modes, COMPLEX_FLAG),
-        }
+    rest = _REST.write(
+        de=shapes[3:],
+        result=int(image.extras.get("result", "A"), 16),
+        overflow=image.modes.flags.get(BLINK_FLAG, False),
+        flags=common.flag_bits(image.modes, COMPLEX_FLAG),
     )
-    return {
-        **dict(enumerate(cells, start)),
-        _PARTITION_AT: _PARTITION.build({"r2": r2, "matrices": starts, "free": free}),
-        _SHAPES_AT[0]: both[:WORD_BYTES],
-        _SHAPES_AT[1]: both[WORD_BYTES:],
-    }
+    partition = _PARTITION.write(r2=r2, matrices=starts, free=free)
+    return partition | _SHAPES.write(abc=shapes[:3]) | rest | dict(enumerate(cells, start))
 
 
 def _room(image: Image, machine: Machine) -> int:
@@ -189,9 +177,8 @@ def _workspace(image: Image) -> int:
     return solver + len(IMAGINARY) * goes_complex
 
 
-def _enters_complex_mode(instruction: Instruction) -> bool:
-    name, operand = instruction.op.name, instruction.operand
-    return name in _ENTERS_COMPLEX_MODE or (name == "SF" and operand is not None and operand.value == COMPLEX_FLAG)
+def _enters_complex_mode(line: Instruction) -> bool:
+    return line.op.flag_state and Operand(Kind.FLAG, COMPLEX_FLAG) in MACHINE.writes(line)
 
 
 LAYOUT = Layout(
@@ -200,9 +187,9 @@ LAYOUT = Layout(
     _store,
     ram=(*range(0x0B), *range(0x10, 0x1B), *range(0xC0, 0x100)),
     room=_room,
-    fewest=_FIXED_NUMBERED,
+    fewest=FIXED_REGISTERS,
     workspace=_workspace,
     cleared={"result": "A"},
-    fleeting_flags=(_OVERFLOW_FLAG,),
+    fleeting_flags=(BLINK_FLAG,),
     version=_version,
 )

@@ -10,7 +10,7 @@ _PLACES: common.Places = {"L": 0x08, **common.numbered(range(8))}
 
 
 def _load(dump: Dump, machine: Machine) -> Image:
-    return Image(_PROGRAM.decode(_PROGRAM.read(dump).rstrip(b"\0"), machine), common.load_registers(dump, _PLACES))
+    return Image(_PROGRAM.load(dump, machine), common.load_registers(dump, _PLACES))
 
 
 def _store(image: Image, machine: Machine) -> Dump:

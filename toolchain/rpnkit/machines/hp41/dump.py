@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from construct import BitsInteger, BitStruct, Nibble, Padding
+from construct import BitsInteger, Nibble, Padding
 
 from rpnkit.machines.hp41 import dump_programs, framing
 from rpnkit.machines.hp41.flags import (
@@ -19,7 +19,7 @@ from rpnkit.machines.hp41.flags import (
 from rpnkit.machines.hp41.layout import BOTTOM, COLD_START, END_BYTES, SUM_REGISTERS, SUMS, TOP, USUAL_SUMS
 from rpnkit.numeric.words import DIGITS, WORD_BYTES, pack
 from rpnkit.program import Image, Modes, Program
-from rpnkit.target.dump import BLANK, BadDump, Dump, Location, common, dump_of, expect
+from rpnkit.target.dump import BLANK, BadDump, Dump, Location, Record, common, dump_of, expect
 from rpnkit.target.dump.layout import Layout
 from rpnkit.target.machine import BadBytes, Machine
 
@@ -32,11 +32,14 @@ _STACK: common.Places = {name: address for address, name in enumerate("TZYXL")}
 _ALPHA = {"M": 0x05, "N": 0x06, "O": 0x07, "P": 0x08}
 _ALPHA_IN_P = 3  # bytes; the rest of it is scratch
 
-_UNSHIFTED_AT, _POINTER_AT, _PARTITION_AT, _FLAGS_AT, _SHIFTED_AT = 0x0A, 0x0C, 0x0D, 0x0E, 0x0F
+_FLAGS_AT = 0x0E
 _ADDRESS = common.digits(3)
-_KEYS = BitStruct("assigned" / BitsInteger(36), Padding(8), "line" / common.digits(3))
-_POINTER = BitStruct(Padding(40), "byte" / Nibble, "register" / _ADDRESS)  # to the byte before the next line
-_PARTITION = BitStruct("sums" / _ADDRESS, Padding(8), "mark" / common.digits(3), "r00" / _ADDRESS, "end" / _ADDRESS)
+_KEYS = ("assigned" / BitsInteger(36), Padding(8), "line" / common.digits(3))
+_UNSHIFTED, _SHIFTED = Record(0x0A, *_KEYS), Record(0x0F, *_KEYS)
+_POINTER = Record(0x0C, Padding(40), "byte" / Nibble, "register" / _ADDRESS)  # to the byte before the next line
+_PARTITION = Record(
+    0x0D, "sums" / _ADDRESS, Padding(8), "mark" / common.digits(3), "r00" / _ADDRESS, "end" / _ADDRESS, mark=COLD_START
+)
 _UNCOUNTED = 0xFFF  # has the firmware work out the line number
 _LIFT_BIT = 11
 _SETTINGS = range(MODES.start)  # the flags that an image holds as flags
@@ -55,15 +58,10 @@ def _usual_sums(r00: int) -> int:
     return min(r00 + USUAL_SUMS, TOP - SUM_REGISTERS)
 
 
-def _holds(dump: Dump) -> bool:
-    return bool(dump.fields(_PARTITION, _PARTITION_AT).mark == COLD_START)
-
-
 def _load(dump: Dump, machine: Machine) -> Image:
-    partition = dump.fields(_PARTITION, _PARTITION_AT)
+    partition = _PARTITION.read(dump)
     r00, end = partition.r00, partition.end
-    expect(_holds(dump), _PARTITION_AT, "the mark 169 of valid memory")
-    expect(BOTTOM <= end < r00 <= TOP, _PARTITION_AT, "the addresses of R00 and, below it, the .END.")
+    _PARTITION.expect(BOTTOM <= end < r00 <= TOP, "the addresses of R00 and, below it, the .END.")
     lines = _load_lines(dump, r00, end)
     instructions = machine.code.decode(framing.join(lines.values()))
 
@@ -99,11 +97,11 @@ def _load_lines(dump: Dump, r00: int, end: int) -> dict[int, bytes]:
 
 
 def _load_line(dump: Dump, r00: int, end: int, starts: list[int]) -> int:
-    pointer = dump.fields(_POINTER, _POINTER_AT)
+    pointer = _POINTER.read(dump)
     passed = WORD_BYTES * (r00 - pointer.register) - pointer.byte
     if not end <= pointer.register <= r00:  # it stands in a module
         return 0
-    if passed <= 0 and not dump.fields(_KEYS, _SHIFTED_AT).line:
+    if passed <= 0 and not _SHIFTED.read(dump).line:
         return 0
     return 1 + sum(start < passed for start in starts)
 
@@ -125,7 +123,7 @@ def _load_unused(dump: Dump, end: int) -> dict[str, Any]:
     return {
         dump_programs.KEY_ASSIGNMENTS: tuple(low[:keys]),
         _BUFFERS: tuple(low[keys:]),
-        _EXTENDED: {at: word for at, word in ram.items() if at > _SHIFTED_AT and not BOTTOM <= at < TOP},
+        _EXTENDED: {at: word for at, word in ram.items() if at > _SHIFTED.at and not BOTTOM <= at < TOP},
     }
 
 
@@ -154,11 +152,11 @@ def _store(image: Image, machine: Machine) -> Dump:
         **common.store_registers(image, _places(r00)),
         **{address: pack(image.registers[name]) for name, address in _ALPHA.items() if name in image.registers},
         **_program_memory(r00, end).write(data),
-        _UNSHIFTED_AT: _KEYS.build({"assigned": unshifted, "line": 0}),
-        _POINTER_AT: _POINTER.build({"byte": byte, "register": r00 + register}),
-        _PARTITION_AT: _PARTITION.build({"sums": sums, "mark": COLD_START, "r00": r00, "end": end}),
+        **_UNSHIFTED.write(assigned=unshifted, line=0),
+        **_POINTER.write(byte=byte, register=r00 + register),
+        **_PARTITION.write(sums=sums, r00=r00, end=end),
         _FLAGS_AT: _store_modes(image.modes, machine),
-        _SHIFTED_AT: _KEYS.build({"assigned": shifted, "line": _UNCOUNTED if line else 0}),
+        **_SHIFTED.write(assigned=shifted, line=_UNCOUNTED if line else 0),
     }
     # Without stack lift, the first number keyed would overwrite X.
     return dump_of(words, status=any(image.registers.get(name) for name in "XYZT") << _LIFT_BIT)
@@ -180,7 +178,7 @@ def _store_modes(modes: Modes, machine: Machine) -> bytes:
 
 
 LAYOUT = Layout(
-    _holds,
+    _PARTITION.is_marked,
     _load,
     _store,
     ram=(*range(0x010), *range(BOTTOM, TOP)),

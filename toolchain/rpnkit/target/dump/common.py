@@ -1,13 +1,13 @@
 """What the firmwares have in common: numbers in registers, and programs packed seven bytes to a register."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
-from construct import BitsInteger, Nibble, Octet, Struct
+from construct import BitsInteger, Nibble, Octet, Padding, Struct
 
 from rpnkit.numeric.words import WORD_BYTES, Value, pack, unpack
 from rpnkit.program import Address, Image, Modes, Program
-from rpnkit.target.dump import BadDump, Dump, Location, expect
+from rpnkit.target.dump import BadDump, Dump, Location, Record
 from rpnkit.target.machine import BadBytes, Machine
 
 T = TypeVar("T")
@@ -15,9 +15,14 @@ T = TypeVar("T")
 Places = Mapping[Address, Location]
 
 NOTATIONS = ("FIX", "SCI", "ENG")
+VOYAGER_STACK: Places = {"X": "N", "Y": 0x00, "Z": 0x01, "T": 0x02}
 
 # The place of a program byte: its number in its register, from 1, and that register. Zeros stand for line 0.
-POINTER = Struct("byte" / Nibble, "register" / Octet)
+POINTER = "pointer" / Struct("byte" / Nibble, "register" / Octet)
+
+
+def pointer_at(address: int) -> Record:
+    return Record(address, Padding(44), POINTER)
 
 
 def digits(count: int) -> BitsInteger:
@@ -43,9 +48,9 @@ def settled(modes: Modes, machine: Machine) -> tuple[str, int]:
     return modes.notation or "FIX", machine.behaviour.digits if modes.digits is None else modes.digits
 
 
-def meaning(code: int, codes: Mapping[T, int], location: Location, what: str) -> T:
+def meaning(code: int, codes: Mapping[T, int], record: Record, what: str) -> T:
     found = [name for name in codes if codes[name] == code]
-    expect(found, location, what)
+    record.expect(found, what)
     return found[0]
 
 
@@ -79,12 +84,24 @@ class ProgramRegisters(NamedTuple):
         index, byte = divmod(count - 1, WORD_BYTES)
         return {"byte": byte + 1, "register": self.addresses[index]} if count else {"byte": 0, "register": 0}
 
-    def bytes_up_to(self, pointer: Any, location: Location) -> int:
+    def bytes_up_to(self, dump: Dump, record: Record) -> int:
+        pointer = record.read(dump).pointer
         if not (pointer.byte or pointer.register):
             return 0
         inside = 1 <= pointer.byte <= WORD_BYTES and pointer.register in self.addresses
-        expect(inside, location, "a pointer into program memory")
+        record.expect(inside, "a pointer into program memory")
         return int(WORD_BYTES * self.addresses.index(pointer.register) + pointer.byte)
+
+    def load(self, dump: Dump, machine: Machine, end: Record | None = None) -> Program:
+        """Where no pointer marks its end, the program is all that stands before the empty lines."""
+        data = self.read(dump)
+        return self.decode(data[: self.bytes_up_to(dump, end)] if end else data.rstrip(b"\0"), machine)
+
+    def place(self, dump: Dump, line: Record, end: Record) -> int:
+        """The number of the byte that the program counter is on."""
+        length, at = self.bytes_up_to(dump, end), self.bytes_up_to(dump, line)
+        line.expect(at <= length, "a line of the program")
+        return at
 
     def decode(self, data: bytes, machine: Machine) -> Program:
         try:

@@ -20,6 +20,8 @@ from keying import calculator, seen
         ("hp25", "", "9.9;EEX;99;STO 6;.5;STO 3;SDEV", "display=-9.9999999 99"),
         ("hp12c", "", "2;N;150;I;100;PV;100;FV;I", "display=Error 5; I=0"),  # an unlikely rate is no first guess
         ("hp12c", "", "2;N;5;I;100;PV;100;FV;I", "display=Error 5; I=5"),
+        ("hp12c", "", "2;ENTER;1;SIGMA+;5;ENTER;3;SIGMA+;7;XHAT", "X=4.333333333; Y=1"),
+        ("hp34c", "LBL A;CLX;5;RTN", "2;ENTER;SOLVE A", "display=Error 6; X=2.000001; Y=2.125003501; Z=5"),
         # Only the first key of a command goes to dismiss an error.
         ("hp15c", "", "1/X;GTO LINE 003", "display=003"),
         ("hp11c", "", "12;ACOS;CLPRGM", "X=0; T=12"),

@@ -20,7 +20,7 @@ Cpu = Processor[Any]
 Handler = Callable[[Any, Instruction], None]
 Handlers = dict[str, Handler]  # by the name of an op
 
-RELATIONS: Mapping[str, Callable[[Decimal, Decimal], bool]] = {
+RELATIONS: Mapping[str, Callable[[Any, Any], bool]] = {
     "=": operator.eq,
     "!=": operator.ne,
     "<": operator.lt,

@@ -1,7 +1,6 @@
 """Binary words as the HP-16C holds them, and whole numbers written in its four bases."""
 
 import re
-from collections.abc import Mapping
 from decimal import Decimal
 from typing import Literal, NamedTuple
 
@@ -15,7 +14,7 @@ LARGEST_WORD, FLOAT_BITS, INDEX_BITS = 64, 56, 68
 # A capital B or D after a zero is a hex digit.
 PREFIXED = re.compile(r"0(?:[xX][0-9A-Fa-f]{1,64}|[oO][0-7]{1,64}|b[01]{1,128}|d[0-9]{1,64})")
 _PREFIXES = {"x": "HEX", "d": "DEC", "o": "OCT", "b": "BIN"}
-_FORMATS: Mapping[str, str] = {"HEX": "X", "DEC": "d", "OCT": "o", "BIN": "b"}
+_FORMATS = {"HEX": "X", "DEC": "d", "OCT": "o", "BIN": "b"}
 
 
 def base_of(notation: str) -> str:

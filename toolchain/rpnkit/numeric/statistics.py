@@ -37,7 +37,7 @@ def accumulate(sums: Sums, point: Sums) -> Sums:
     return Sums(*(round10(add(total, term)) for total, term in zip(sums, point, strict=True)))
 
 
-def mean(sums: Sums) -> Pair:
+def mean(sums: Sums, div: Callable[..., Decimal] = div) -> Pair:
     return round10(div(sums.y, sums.n)), round10(div(sums.x, sums.n))
 
 

@@ -21,6 +21,7 @@ class ProgramMemory:
     def __init__(self, machine: Machine, instructions: Iterable[Instruction]) -> None:
         assert machine.behaviour, f"the {machine.title} is no RPN machine"
         self.machine, self.behaviour, self.instructions = machine, machine.behaviour, tuple(instructions)
+        self._identity = machine.name, self.instructions
         self.lines = [Instruction(OPS["top"]), *self.instructions, *self._empty_lines()]
         if self.behaviour.closing_line:
             self.lines.append(Instruction(self.behaviour.closing_line))
@@ -40,7 +41,8 @@ class ProgramMemory:
             self.following[end] = program.start
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, ProgramMemory) and type(other) is type(self) and self._identity == other._identity
+        """Equal memories share their costs and their compiled code."""
+        return type(other) is type(self) and self._identity == other._identity
 
     def __hash__(self) -> int:
         return self._hash
@@ -48,10 +50,6 @@ class ProgramMemory:
     @cached_property
     def _hash(self) -> int:
         return hash(self._identity)
-
-    @property
-    def _identity(self) -> tuple[str, tuple[Instruction, ...]]:
-        return self.machine.name, self.instructions
 
     def _empty_lines(self) -> list[Instruction]:
         if not (filler := self.behaviour.filler and self.machine.code.parse(self.behaviour.filler)):

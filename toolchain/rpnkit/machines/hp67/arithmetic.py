@@ -7,7 +7,7 @@ from rpnkit.numeric import exponentials, factorials, logarithms, sexagesimal, th
 from rpnkit.numeric.arithmetic import HUNDRED
 from rpnkit.numeric.family import Family, rounded
 from rpnkit.numeric.logarithms import LAST_LEVEL, LN10, LN10_MANTISSA, Table, is_tiny
-from rpnkit.numeric.statistics import STATISTICS, Sums
+from rpnkit.numeric.statistics import STATISTICS, Sums, mean
 from rpnkit.numeric.thirteen import CARRY, EXACT, UNIT, join, mul, neg_if, require, shift, split
 from rpnkit.numeric.trigonometry import HALF_PI, QUARTER_PI, Octant, Trigonometry
 from rpnkit.numeric.woodstock import WOODSTOCK, add, sqrt, sub
@@ -183,10 +183,6 @@ def to_degrees(x: Decimal) -> Decimal:
     return mul(div(mul(HUNDRED, x), _TEN_QUARTER_PI), Decimal("4.5"))
 
 
-def mean(sums: Sums) -> Pair:
-    return round10(div(sums.y, sums.n)), round10(div(sums.x, sums.n))
-
-
 def deviation(sums: Sums) -> Pair:
     def from_sums(total: Decimal, squares: Decimal) -> Decimal:
         excess = round10(sub(squares, round10(div(round10(mul(total, total)), sums.n))))
@@ -219,7 +215,7 @@ _FUNCTIONS = rounded(
 def family_with(circular: Trigonometry) -> Family:
     family = WOODSTOCK.plus(_FUNCTIONS | rounded(circular.functions()))
     family = family.with_conversions(circular.to_polar, circular.to_rectangular)
-    return family._replace(statistics=STATISTICS | {"mean": mean, "deviation": deviation})
+    return family._replace(statistics=STATISTICS | {"mean": partial(mean, div=div), "deviation": deviation})
 
 
 FAMILY = family_with(Hp67Trigonometry(ATANS, rounds_tangent=True))

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from rpnkit.engine.processor import Processor
 from rpnkit.engine.state import Failure, State
+from rpnkit.machines.hp12c import MACHINE
 from rpnkit.machines.hp12c.finance.cash_flows import CashFlow
 from rpnkit.machines.hp12c.finance.money import Money, Rounding
 from rpnkit.machines.hp12c.finance.wide import Wide, ten
@@ -16,7 +17,7 @@ from rpnkit.program import Address
 from rpnkit.target.behaviour import Fault
 
 FLOWS = 21  # one for each register, and the last in FV
-MONEY = ("N", "I", "PV", "PMT", "FV")
+MONEY = MACHINE.named_registers
 NEEDS_GUESS, NO_SOLUTION, NO_RETURN, BAD_DATE = "Error 3", "Error 5", "Error 7", "Error 8"
 
 

@@ -17,11 +17,13 @@ from rpnkit.machines.hp15c.engine import complex_mode, matrices
 from rpnkit.machines.hp15c.engine.matrices import COLUMN, ROW
 from rpnkit.machines.hp15c.engine.processor import DESCRIPTORS, LETTERS, Hp15cProcessor, Imaginary
 from rpnkit.numeric.words import WORD_BYTES, Value
-from rpnkit.ops import UNTOUCHED, Kind
+from rpnkit.ops import Kind
 from rpnkit.program import Address, Image, Instruction, Operand, Program
 from rpnkit.target.behaviour import Fault
 
 _IMAGINARY: Mapping[Address, str] = {f"IM{name}": field for name, field in STACK.items()}
+
+_NO_MOVES = ("xyztl", "-yztl")  # effects on the stack that leave the imaginary one alone
 
 # What these keys do instead when X or Y is a descriptor.
 _MATRIX_IN_Y = dict.fromkeys("+-*/", matrices.calculate) | complex_mode.EQUALITY_TESTS
@@ -116,7 +118,7 @@ class Hp15c(Hp15cProcessor):
         else:
             super().execute(instruction)
         if state.imaginary:
-            self.clock.spend("complex stack move", op.stack.after != UNTOUCHED.after)
+            self.clock.spend("complex stack move", op.stack.after not in _NO_MOVES)
             if op.name == "CLX" or state.lift or op.name in self.behaviour.disables_lift:
                 state.imaginary.keeps_x = op.name == "CLX"
 

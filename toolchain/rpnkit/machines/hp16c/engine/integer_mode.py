@@ -53,8 +53,7 @@ def calculate(cpu: WordProcessor, instruction: Instruction) -> None:
 
 def compare(cpu: WordProcessor, instruction: Instruction) -> None:
     op, state, value = instruction.op, cpu.state, cpu.word.value
-    x, other = value(int(state.x)), value(int(state.y)) if op.compares_y else 0
-    cpu.decide(RELATIONS[op.relation](Decimal(x), Decimal(other)))
+    cpu.decide(RELATIONS[op.relation](value(int(state.x)), value(int(state.y)) if op.compares_y else 0))
 
 
 def test_bit(cpu: WordProcessor, instruction: Instruction) -> None:

@@ -1,6 +1,5 @@
 """The HP-16C's arithmetic on patterns of bits. These functions change no state, so one that fails leaves no trace."""
 
-import operator
 from collections.abc import Callable, Mapping
 from functools import partial
 from math import isqrt
@@ -136,10 +135,6 @@ def bit_named(word: WordFormat, x: int) -> int:
     return 1 << count_in(word, x, word.size - 1)
 
 
-def _logic(combine: Callable[[int, int], int]) -> Callable[[WordFormat, int, int], Result]:
-    return lambda word, y, x: Result(combine(y, x))
-
-
 # Each takes the word, the carry if its op goes through that, and the stack levels that the op reads, X last.
 THROUGH_CARRY = HP16C_OPS.names("RLC", "RRC", "RLCN", "RRCN")
 FUNCTIONS: Mapping[str, Callable[..., Result]] = HP16C_OPS.keyed(
@@ -155,9 +150,9 @@ FUNCTIONS: Mapping[str, Callable[..., Result]] = HP16C_OPS.keyed(
         "DBL*": double_multiply,
         "DBL/": double_divide,
         "DBLR": double_remainder,
-        "AND": _logic(operator.and_),
-        "OR": _logic(operator.or_),
-        "XOR": _logic(operator.xor),
+        "AND": lambda word, y, x: Result(y & x),
+        "OR": lambda word, y, x: Result(y | x),
+        "XOR": lambda word, y, x: Result(y ^ x),
         "NOT": lambda word, x: Result(x ^ word.ones),
         "#B": lambda word, x: Result(x.bit_count()),
         "SL": lambda word, x: Result(x << 1 & word.ones, x >= word.top),

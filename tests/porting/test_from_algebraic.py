@@ -50,3 +50,7 @@ def test_examples_get_the_new_keys():
 def test_refusals(lines, message):
     with pytest.raises(rpnkit.Error, match=message):
         port(program("ti59", lines), "hp15c", keep="results")
+
+
+def test_the_t_register_is_not_taken_for_the_level_t():
+    assert x_after("LBL A, X<>T, 1, INV TAN, R/S, X<>T, RTN", "hp12c", "7 A R/S") == 7

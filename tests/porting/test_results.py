@@ -152,3 +152,54 @@ def test_a_stop_that_reads_what_only_the_user_can_give_is_a_prompt():
     ported = results("hp15c", "LBL A, X^2, R/S, +, RTN", "ti59")
     assert "if you key a number at line 003 (R/S)" in ported.verdict.assumptions
     assert session(ported.program, "3 A 4 R/S", ["X"]) == (0, 13)
+
+
+def test_a_result_of_recall_arithmetic_is_kept_in_y():
+    ported = results("hp15c", "LBL A, STO 1, X^2, RCL+ 1, RCL 1, SQRT, RTN", "hp12c", scripts=2)
+    assert any("also Y" in line for line in ported.program.description)
+
+
+def test_a_sound_or_a_view_reads_no_level_of_the_stack():
+    ported = results("hp41", "LBL A, STO 00, VIEW 00, BEEP, END", "ti59", scripts=2)
+    assert ported.keys("3 XEQ A") == ["3", "FIX 4", "A"]
+
+
+def test_a_flag_that_the_user_sets_is_checked_and_its_place_is_told():
+    ported = results("hp41", "LBL A, FS? 01, CHS, END", "hp12c")
+    assert ported.verdict.branches_run == 2
+    assert "Flags: flag 1 is now R0, which is 1 for set." in ported.program.description
+    assert x_after(ported, "5 SF 01 XEQ A") == -5
+
+
+def test_the_notes_tell_of_the_ports_own_registers_and_sums():
+    description = " ".join(results("hp15c", "LBL A, MEAN, RTN", "hp67", scripts=4).program.description)
+    assert "for itself" in description
+    assert "Σ+ key does not add to them" in description
+
+
+def test_a_negative_control_number_is_outside_the_assumption_even_if_one_step_mends_it():
+    job = Job.of(as_image(program("hp15c", "LBL A, STO I, ISG I, RCL I, RCL I, RTN")), machine_named("hp12c"))
+    job = replace(job.keeping_results(), hard_cases=((("-.005", "GSB A"),), (("1.005", "GSB A"),)))
+    assert port_job(job, False, rpnkit.Report(), scripts=0).verdict.runs == 1
+
+
+def test_a_regression_is_not_refused_for_a_line_through_one_point():
+    job = Job.of(as_image(program("hp15c", "LBL B, LN, SIGMA+, RTN, LBL C, L.R., RTN")), machine_named("hp41"))
+    job = replace(job, hard_cases=((("2", "GSB B"), ("25", "GSB C")),))
+    assert "for statistics of values that are not all the same" in str(port_job(job, False, rpnkit.Report(), 0).verdict)
+
+
+def test_a_function_with_several_roots_does_not_refuse_a_port_of_solve():
+    kepler = "LBL A, RAD, STO 1, 0, PI, SOLVE 1, RTN, LBL 1, SIN, RCL 1, *, -, RTN"
+    job = Job.of(as_image(program("hp15c", kepler)), machine_named("hp41")).keeping_results()
+    job = replace(job, hard_cases=((("41", "GSB A"),), (("0", "GSB A"),)))
+    assert "rise or fall steadily" in str(port_job(job, False, rpnkit.Report(), scripts=0).verdict)
+
+
+def test_a_register_that_an_integrand_sets_is_not_kept():
+    ported = results("hp15c", "LBL A, INTEG 1, RTN, LBL 1, STO 0, RCL* 0, RTN", "hp41", scripts=2)
+    assert any("does not keep R0" in line for line in ported.program.description)
+
+
+def test_a_routines_own_loop_is_no_condition_for_the_user():
+    assert "counts" not in str(results("hp15c", "LBL A, SIN, RTN", "hp12c", scripts=2).verdict)

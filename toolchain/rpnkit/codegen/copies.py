@@ -26,7 +26,7 @@ def origins_after(node: Node) -> Origins | None:
         return None
     if shape is Shape.SHUFFLE or shape in _CHANGING_NONE or (shape in _PUSHING and (not operand or address in STACK)):
         return origins
-    if address in STACK:
+    if address in (*STACK, *SLOTS):  # the TI-59's t register would be taken for the level
         return None
     if shape in _PUSHING:
         return origins | {"x": operand if address is None else address}

@@ -33,7 +33,7 @@ from rpnkit.porting.job import Job
 from rpnkit.program import Address, Operand, Program, as_image, source_lines
 
 SMALL_ANGLES = "for angles of up to 10,000"
-STEADY_FUNCTIONS = "for functions that rise or fall steadily to a root, at the points that the original tries"
+STEADY_FUNCTIONS = "for functions that rise or fall steadily to a root"
 CERTAIN_INTEGRALS = "for integrals whose uncertainty on the original is below 0.01%"
 SMALL_DOUBTS = "for uncertainties below 0.0001"
 USUAL_RATES = "for interest rates of 0, or of 0.01% to 100%"

@@ -78,7 +78,9 @@ def _changes_in_memory(keymap: Keymap) -> Iterator[str]:
     moved = (f"{_register(at, source)} is now {_register(place, target)}" for at, place in places if place != at)
     yield from _sentence("Registers: {}.", moved)
     yield from _sentence("Flags: {}.", _moved_flags(keymap))
-    own = sorted(_own_registers(job, output), key=lambda at: (isinstance(at, str), at))
+    told = {"t", *(flag.value for flag in output.storage.flags.values())}
+    own = [place for place, held in _own_registers(job, output).items() if held not in told]
+    own.sort(key=lambda at: (isinstance(at, str), at))
     yield from _sentence("It needs {} for itself.", (_register(at, target) for at in own), ", ")
     if output.storage.statistics and source.behaviour and not keymap.shares_sums():
         yield f"It keeps its own sums for statistics. The {target.title}'s Σ+ key does not add to them."

@@ -68,6 +68,7 @@ def directions(job: Job, output: Output) -> Iterator[str]:
         shape = Shape.STOP if is_stop else Shape.PAUSE
         places = [f"{at:0{job.target.line_digits}}" for at, op, each in lines if each == origin and op.shape is shape]
         said, count = " or ".join(f'"{text}"' for text in words), max(text.count("…") for text in words)
+        said += ", in the order of the original's lines" * (len(words) > 1)
         if count > 1 or (count and is_stop and origin not in output.texts.in_x):
             said += "; a pause shows each number" + " but the last" * (is_stop and origin in output.texts.in_x)
         yield f"The {'stop' if is_stop else 'pause'} at line {' or '.join(places)} stands for {said}."
@@ -118,17 +119,17 @@ def _unclear(before: dict[Node, set[_Alpha]]) -> Node | None:
 
 
 def _survey(graph: Graph, job: Job, before: dict[Node, set[_Alpha]]) -> Texts:
-    texts: dict[int, set[str]] = {}
+    texts: dict[int, dict[str, None]] = {}
     results, pushed, unfit = set[int](), set[int](), _followed_by_more(graph)
-    for node, states in before.items():
+    for node, states in sorted(before.items(), key=lambda pair: min(each.pieces for each in pair[1])):
         if node.op.name in ("PROMPT", "AVIEW"):
-            texts.setdefault(node.line, set()).add(_spelt(states, job))
+            texts.setdefault(node.line, {})[_spelt(states, job)] = None
         if node.op.name in SHOWING and (node.op.name == "VIEW" or any(each.numbers for each in states)):
             is_x = node.operand == _X if node.operand else all(each.level == "x" for each in states)
             results.add(node.line)
             pushed |= set() if is_x else {node.line}
     unfit &= pushed
-    return Texts({line: sorted(each) for line, each in texts.items()}, results - unfit, pushed - unfit)
+    return Texts({line: list(each) for line, each in texts.items()}, results - unfit, pushed - unfit)
 
 
 def _followed_by_more(graph: Graph) -> set[int]:

@@ -225,6 +225,7 @@ class _Checker:
 
     def _is_excused(self, run: _Run, problem: str) -> bool:
         """Whether a run that differs has unusual input. If so, the verdict gets the assumption that leaves it out."""
+        self.monitor.look_closer()
         is_rounding, relaxed, broken = problem.endswith(_MAGNIFIED), not self.job.keeps_all, self.monitor.broken
         # A program that takes whole parts can be right on the original and wrong in the port, by one last digit.
         is_smooth = not any(line.op.name in _WITH_STEPS for line in self.job.instructions)

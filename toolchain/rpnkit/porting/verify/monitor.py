@@ -11,17 +11,25 @@ from typing import Any
 from rpnkit.codegen.context import behaviour_of
 from rpnkit.codegen.rules import NO_ERROR, PLAIN_CONTROL, POSITIVE_BASES, WHOLE_COUNTS, WHOLE_FACTORIALS
 from rpnkit.codegen.virtual import is_computed_jump, register_of
+from rpnkit.diagnostics import Error
 from rpnkit.engine.solver_tasks import Integrating, Solving
 from rpnkit.engine.state import Failure
 from rpnkit.engine.statistics import read_sums
 from rpnkit.ops import MONEY, OPS, Shape
 from rpnkit.porting.indexes import goes_through_index, within
 from rpnkit.porting.job import Job, starts_a_run
-from rpnkit.porting.library import CERTAIN_INTEGRALS, SMALL_ANGLES, SMALL_DOUBTS, STEADY_FUNCTIONS, USUAL_RATES
+from rpnkit.porting.library import (
+    CERTAIN_INTEGRALS,
+    SMALL_ANGLES,
+    SMALL_DOUBTS,
+    STEADY_FUNCTIONS,
+    USUAL_RATES,
+    has_routines,
+)
 from rpnkit.porting.verify.compare import Observation, at_the_limit
 from rpnkit.porting.verify.inputs import Script
 from rpnkit.porting.verify.lockstep import Lockstep
-from rpnkit.program import Instruction
+from rpnkit.program import Instruction, Operand
 from rpnkit.target.behaviour import Fault
 
 # No rule makes these assumptions. A verdict gets one if a run that breaks it comes out differently.
@@ -35,6 +43,7 @@ ON_DEMAND = (NO_ERROR, SPREAD_DATA, _NO_JUMP_OUT, _NO_ERROR_ON_EITHER, _NOT_JOIN
 _STOPS = (Shape.STOP, Shape.RETURN, Shape.END)
 _SMALLEST = Decimal("1e-99")
 _NEARLY_ONE = Decimal("0.99999999")
+_PROBES = [side * Decimal("0.7") ** step for step in range(20) for side in (2, -2)]  # ever closer to a root
 _NOTHING = Instruction(OPS["NOP"])
 _DIVIDING_BY_THE_SPREAD = ("L.R.", "R", "YHAT", "estimate y with r", "estimate x with r")
 _MAY_OVERFLOW_A_REGISTER = ("STO*", "STO+", "STO-")
@@ -103,6 +112,9 @@ class Monitor(ABC):
         self._expect(NO_ERROR, not one.failed)
         return self.job.same_machine or not (self.left_bounds or any(map(at_the_limit, one.values.values())))
 
+    def look_closer(self) -> None:  # noqa: B027
+        """After a run that differs, test the assumptions that would be too slow to test each time."""
+
     def _line_at(self, position: int) -> Instruction:
         return self.lines[position] if 0 <= position < len(self.lines) else _NOTHING
 
@@ -147,7 +159,9 @@ class StackMonitor(Monitor):
     def watch(self, pair: Lockstep, script: Script) -> None:
         super().watch(pair, script)
         self._has_tasks = any(line.op.name in ("SOLVE", "INTEG") for line in self.lines)
-        self._samples: dict[Decimal, Decimal] = {}  # of the function that SOLVE is at
+        self._function: Operand | None = None  # of the last SOLVE
+        self._estimates: list[Decimal] = []
+        self._samples: dict[Decimal, Decimal] = {}  # of that function
         self._stored: set[object] = set()
         self._was_in_a_call = self._was_integrating = False
 
@@ -160,6 +174,28 @@ class StackMonitor(Monitor):
             return False
         return super().after_run(one, other) and not (one.failed and not other.failed and self._met_a_limit())
 
+    def look_closer(self) -> None:
+        """The port's search for a root takes another way, so try the function around the points of the original's."""
+        if not self._estimates or not has_routines(self.pair.keymap.output):
+            return
+        *tried, root = *self._estimates, *self._samples
+        reach = max(abs(point - root) for point in (*tried, root + 1))
+        self.pair.original.on_line = None
+        for point in (root + reach * share for share in _PROBES):
+            with suppress(Error):
+                self._sample(point)
+        self._expect(STEADY_FUNCTIONS, _is_steady(self._samples))
+
+    def _sample(self, point: Decimal) -> None:
+        runner = self.pair.original
+        runner.press(["CLX"])  # there may be an error to clear
+        for level in "XYZT":
+            runner.poke(level, point)
+        runner.key_in(Instruction(OPS["GSB"], self._function))
+        runner.finish()
+        if not self.engine.error:
+            self._samples[point] = self.engine.state.x
+
     def _after_key(self, key: Instruction) -> None:
         self._expect(_NO_JUMP_OUT, not (self._was_in_a_call and key.op.shape is Shape.JUMP))
         self._was_in_a_call = bool(self.engine.state.returns)
@@ -171,6 +207,9 @@ class StackMonitor(Monitor):
                 self._test_assumptions(line)
         elif line.op.shape is Shape.STORE:
             self._stored.add(line.operand)
+        elif name == "SOLVE":
+            self._function, self._samples = line.operand, {}
+            self._estimates = [each for each in (self.engine.state.y, self.engine.state.x) if isinstance(each, Decimal)]
 
     def _test_assumptions(self, line: Instruction) -> None:
         engine = self.engine
@@ -204,9 +243,7 @@ class StackMonitor(Monitor):
     def _follow_tasks(self) -> None:
         state = self.engine.state
         search = next((task.search for task in state.returns if isinstance(task, Solving)), None)
-        if not search:
-            self._samples.clear()
-        elif search.fb is not None and (search.has_turned_back or search.b not in self._samples):
+        if search and search.fb is not None and (search.has_turned_back or search.b not in self._samples):
             self._samples[search.b] = search.fb
             self._expect(STEADY_FUNCTIONS, not search.has_turned_back and _is_steady(self._samples))
         is_integrating = any(isinstance(task, Integrating) for task in state.returns)

@@ -59,6 +59,18 @@ def test_an_emulators_file_is_replaced_only_by_one_that_holds_as_much():
     assert (asm("b.lif -o b.lif"), Path("b.lif").read_bytes()) == (1, volume)
 
 
+def test_an_image_is_not_replaced_by_one_that_has_only_its_program():
+    assert run("-m hp15c --save a.dm15", "5 STO 0") == run("-m hp15c --save b.dm15", "6 STO 0") == 0
+    assert (asm("a.dm15 --into b.dm15 -o a.dm15"), rpnkit.read("a.dm15").registers[0]) == (1, 5)
+    assert (asm("a.dm15 --into b.dm15 -f nonpareil -o b.dm15"), asm("a.dm15 --into b.dm15 -o b.dm15")) == (1, 0)
+
+
+def test_a_raw_file_holds_every_program_and_says_who_loads_only_the_first(capsys):
+    lines = 'LBL "A1"; XEQ "B1"; END; SIN; END; LBL "B1"; X^2; END'
+    assert (asm(source("a.hp41.rpn", lines) + " -o a.raw"), lines_of("a.raw")) == (0, lines)
+    assert "of the 3 programs in this file, V41" in capsys.readouterr().err
+
+
 def test_into_keeps_the_owners_registers(capsys):
     run("-m hp15c --save mine.dm15", "5 STO 0")
     command = source("a.hp15c.rpn", ".register k = 7; RCL k") + " --into mine.dm15 -o mine.dm15"

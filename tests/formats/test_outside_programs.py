@@ -25,6 +25,12 @@ def test_a_dump_without_the_status_line_goes_back_without_it():
     assert b"S:" in write(program("hp15c", "-"), "swissmicros", into=new)[0]
 
 
+def test_a_state_of_jrpn_says_that_it_leaves_out_the_processor():
+    dump = write(program("hp16c", "+"), "swissmicros")[0]
+    assert write(read(dump), "jrpn")[1] == ""
+    assert "the processor state" in write(read(dump.replace(b"B: 0", b"B: 1")), "jrpn")[1]
+
+
 def test_a_dump_folded_into_one_line():
     dump = write(program("hp15c", "X^2; RTN"), "swissmicros")[0]
     assert spelt(read(b" ".join(dump.split()))) == "X^2; RTN"

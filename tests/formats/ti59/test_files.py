@@ -134,8 +134,9 @@ def test_a_text_card_with_two_sides():
         (PROGRAM_SIDE + rpnkit.write(image_of("", NUMBERS, 30), "card"), "offset 246: error: expected the same part"),
         ("Calc-U-59 Card 1.0\n" + text_side(PROGRAM_SIDE).replace("0D", "0E"), "game:7:1: error: wrong checksum"),
         ("Calc-U-59 Card 1.0\n" + text_side(PROGRAM_SIDE)[:400], "expected a line 'R010:' with eight bytes"),
+        ("Calc-U-59 Card 2.0\nSIDE: 1\n" + text_side(PROGRAM_SIDE), "expected END-CARD"),
     ],
-    ids=["cut", "checksum", "digit", "bank twice", "two partitions", "text checksum", "text cut"],
+    ids=["cut", "checksum", "digit", "bank twice", "two partitions", "text checksum", "text cut", "side cut off"],
 )
 def test_a_damaged_card_is_placed_and_explained(data, message):
     assert message in refusal(data)

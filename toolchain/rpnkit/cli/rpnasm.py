@@ -9,6 +9,7 @@ from rpnkit.cli.command import Parser, carry_out, drain, format_name, machine_na
 from rpnkit.cli.output import deliver, read_input, spare_inputs
 from rpnkit.diagnostics import Report, Span, failure
 from rpnkit.files import File, extension_of
+from rpnkit.formats import emulator
 from rpnkit.formats.format import Format
 from rpnkit.formats.ti59 import LIBRARY
 from rpnkit.machines import machine_named
@@ -80,8 +81,7 @@ def _assemble(options: argparse.Namespace, report: Report) -> int:
     into = disk.open_file(options.into) if options.into else None
     chosen = _format(options, machine, into)
     if options.output:
-        is_converted = into and formats.recognise(into) != chosen
-        spare_inputs(options.output, inputs + [options.into] * bool(is_converted), chosen, machine)
+        _spare(options.output, inputs, into, chosen, machine)
     if options.xrom and not chosen.is_module:
         report.warning(f"a {chosen.name} file is no module, so --xrom has no effect")
     if options.keep and not (options.port or options.shrink):
@@ -100,6 +100,18 @@ def _assemble(options: argparse.Namespace, report: Report) -> int:
     drain(report)
     deliver(sides, chosen, options.output, report)
     return 0
+
+
+def _spare(output: str, inputs: list[str], into: File | None, chosen: Format, machine: Machine) -> None:
+    """The image of --into may be replaced by one of its own kind. Another state image gives it only its program."""
+    spare_inputs(output, inputs, chosen, machine)
+    if not into:
+        return
+    if formats.recognise(into) != chosen:
+        spare_inputs(output, [into.name], chosen, machine)
+    if chosen in emulator.FORMATS and disk.is_same_file(output, inputs[0]) and not disk.is_same_file(output, into.name):
+        message = "this is the image that was read, and --into takes only its program"
+        raise failure(message, Span(output), "choose another name")
 
 
 def _format(options: argparse.Namespace, machine: Machine, into: File | None) -> Format:

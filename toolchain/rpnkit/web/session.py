@@ -128,13 +128,11 @@ class Session:
 
     def _step(self) -> None:
         """One line at a time, so that a pause holds the program where it is."""
-        position = self.runner.engine.position
+        position = self.engine.position
         self.runner.run(1)
         if self._pauses:
             self._pause_ends = time.monotonic() + self._pause_length()
-        if self._pauses and self.keypad.face.live_pause:
-            ran = self.engine.program.instructions[position : position + 1]
-            self._is_listening = any(line.op.shape is Shape.PAUSE for line in ran)
+            self._is_listening = self.keypad.face.live_pause and self.runner.places.shape_at(position) is Shape.PAUSE
 
     def _carry_out(self, instructions: Iterable[Instruction]) -> None:
         for instruction in instructions:

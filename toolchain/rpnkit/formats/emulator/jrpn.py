@@ -8,7 +8,9 @@ from typing import Any
 from rpnkit.diagnostics import Span, failure
 from rpnkit.files import DAMAGED
 from rpnkit.formats.format import Reading, Writing
+from rpnkit.formats.losses import Kept, tell_losses
 from rpnkit.machines.hp16c import MACHINE
+from rpnkit.machines.hp16c.engine.processor import HIDDEN_BITS
 from rpnkit.machines.hp16c.memory_bits import MemoryBits, bits_of, image_of
 from rpnkit.numeric.integers import COMPLEMENTS, LARGEST_WORD, LETTERS, WordFormat
 from rpnkit.numeric.words import DIGITS
@@ -86,7 +88,9 @@ def _bits_in(state: Any, span: Span) -> MemoryBits:
 
 
 def write(writing: Writing) -> bytes:
-    bits, opcodes = bits_of(writing.image, writing.machine), _opcodes()
+    image = writing.image
+    tell_losses(writing, Kept(image.registers, image.modes, [HIDDEN_BITS], line=image.line))
+    bits, opcodes = bits_of(image, writing.machine), _opcodes()
     lines = bits.program.instructions
     if foreign := next((line for line in lines if line not in opcodes), None):
         raise failure(f"JRPN has no opcode for {MACHINE.code.spell(foreign)}", foreign.span)

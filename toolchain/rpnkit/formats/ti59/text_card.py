@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from rpnkit.diagnostics import Span, failure
-from rpnkit.files import DAMAGED, File
+from rpnkit.files import CUT_SHORT, DAMAGED, File
 from rpnkit.formats.format import Place
 from rpnkit.machines.ti59.memory import BANK_WORDS
 
@@ -24,6 +24,8 @@ Entries = dict[str, tuple[str, Span]]
 
 def sides_in_text(file: File) -> Iterator[tuple[bytes, Place]]:
     """Each side's bytes, and a way from an offset in them to the line that gave it."""
+    if re.search(r"(?im)^[ \t]*SIDE:", file.text()) and not re.search(r"(?im)^[ \t]*END-CARD", file.text()):
+        raise failure("expected END-CARD after the sides, but the file ends", Span(file.name), CUT_SHORT)
     for entries in _entries_by_side(file) or [{}]:
         yield _side(entries, Span(file.name))
 

@@ -65,7 +65,7 @@ def test_a_value_lives_through_a_call_and_an_argument_into_it(machine):
 @pytest.mark.parametrize("machine", DECIMAL_MACHINES)
 def test_values_that_are_never_needed_together_share_a_register(machine):
     output = compile(entered_at_a(chain("STO a, SQRT, RCL a, +, STO b, SQRT, RCL b, +, RTN")), machine_named(machine))
-    assert output.registers["%a"] == output.registers["%b"]
+    assert len({place for address, place in output.registers.items() if str(address).startswith("%")}) <= 1
 
 
 def test_beside_the_machines_own_lines_only_free_registers_are_given_out():

@@ -123,7 +123,7 @@ def test_shrinking_can_keep_only_results():
 
 def test_a_port_to_the_ti59_is_algebraic_and_takes_its_inputs_one_by_one():
     ported = results("hp15c", "LBL A, X^2, X<>Y, X^2, +, SQRT, RTN", "ti59")
-    assert " ".join(spelt(ported)) == "LBL A STF 8 STO 01 R/S X^2 + RCL 01 X^2 = SQRT RTN RST"
+    assert " ".join(spelt(ported)) == "LBL A STO 00 R/S X^2 + RCL 00 X^2 = SQRT RTN RST"
     assert "Keys: y ENTER x GSB A is now y A x R/S." in ported.program.description
     assert session(ported.program, "3 A 4 R/S", ["X"]) == (0, 5)
 

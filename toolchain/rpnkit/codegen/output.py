@@ -20,6 +20,17 @@ class Texts(NamedTuple):
     pushed: Set[int] = frozenset()  # it is, and the stack has been lifted for it
 
 
+class Keyboard(NamedTuple):
+    """The keys with which the user works a port on a machine that has no stack."""
+
+    functions: Mapping[str, list[str]]  # by the name of the op
+    enter: str  # pushes the display, but loses the place in the program
+    push: list[str]  # does so too, and keeps the place
+    no_number: str  # says that the next start or R/S is not to push the display
+    lifted: str  # says that X is back on the stack, after a stop that left stack lift disabled
+    pushing_stops: list[int]  # lines of the stops at which R/S pushes the display
+
+
 @dataclass
 class Output:
     instructions: tuple[Instruction, ...] = ()
@@ -35,6 +46,7 @@ class Output:
     texts: Texts = field(default_factory=Texts)
     has_computed_jump: bool = False
     y_in_t: set[int] = field(default_factory=set)  # positions at which the TI-59 stops with Y in its t register
+    keyboard: Keyboard | None = None
     sums_at: int | None = None  # where SREG puts the statistics
     modes: Modes = field(default_factory=Modes)  # that the lines need
 

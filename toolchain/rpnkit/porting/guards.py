@@ -25,8 +25,8 @@ _ROUNDED = {
         (Shape.UNARY, Shape.BINARY, Shape.BINARY_KEEPING_Y, Shape.RECALL_ARITHMETIC, Shape.PUSH), "ten digits"
     ),
     Shape.CONVERSION: "ten digits, X<>Y, ten digits, X<>Y",
-    Shape.STORE_ARITHMETIC: "STO s, RDN, RCL r, ten digits, STO r, RDN, RCL s",
 }
+_ROUNDED_IN_MEMORY = "STO s, RDN, RCL r, STO u, RDN, RCL s, {op} u, RDN, RCL u, ten digits, STO r, RDN, RCL s"
 
 
 def guard_stops(graph: Graph, job: Job, lines: Collection[int]) -> bool:
@@ -76,8 +76,11 @@ def guard_computed_jumps(graph: Graph, job: Job) -> None:
 def round_to_ten_digits(graph: Graph) -> None:
     """Round each result as the original did, on a machine that keeps more digits."""
     for node in graph.nodes():
-        recipe = _ROUNDED.get(node.op.shape)
-        if recipe and node.op.name not in _NEVER_ROUNDED and register_of(node.operand) not in STACK:
+        if node.op.name in _NEVER_ROUNDED or register_of(node.operand) in STACK:
+            continue
+        if node.op.shape is Shape.STORE_ARITHMETIC:
+            expand(node, _ROUNDED_IN_MEMORY.format(op=node.op.name))
+        elif recipe := _ROUNDED.get(node.op.shape):
             node.next = Node(TEN_DIGITS_OF_X, node.operand, node.line, (*node.order, 0), node.next)
             expand(node.next, recipe)
     graph.tidy()

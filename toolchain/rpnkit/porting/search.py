@@ -72,7 +72,7 @@ class Search:
             for node in graph.nodes():
                 node.is_prompt = node.line in prompts
             linked = [*link_library(graph, job), *adapt_indexes(graph, job)]
-        if Saving.SUBROUTINES in savings and job.target.behaviour:
+        if Saving.SUBROUTINES in savings:
             share_formulas(graph, job)
         jumps = any(is_computed_jump(node.operand) for node in graph.nodes())
         guard_computed_jumps(graph, job)

@@ -6,7 +6,7 @@ display. The first two waiting operands lie under it on the stack, and any other
 
 from collections.abc import Iterator
 from decimal import Decimal
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from rpnkit.codegen import Graph, Node
 from rpnkit.codegen.calls import body
@@ -109,22 +109,6 @@ class Reader:
         for node in self.graph.nodes():
             node.next = None if node.op.shape is Shape.RETURN and node not in uncalled else node.next
         self.graph.merge_copies()
-
-    # For the check.
-
-    def is_entering(self, engine: Any) -> bool:
-        """Whether a keyed digit would go on with a number of the program's."""
-        return bool(engine.state.entry and engine.peek("X"))
-
-    def miscounts(self, engine: Any) -> bool:
-        """Whether the next step is a DSZ of something other than a whole count."""
-        stroke = instruction_at(self.steps, engine.state.counter, False)
-        if not (stroke and stroke.name == "DSZ"):
-            return False
-        count = engine.peek(str(engine.number(stroke.arguments[0])))
-        return not (isinstance(count, Decimal) and count >= 1 and count == int(count))
-
-    # From steps to nodes.
 
     def _read(self) -> Graph:
         self.nodes: dict[_Point, Node] = {}

@@ -1,147 +1,147 @@
-"""Arranges the back end's lines so that they take fewer steps: fewer jumps, shared endings, and one-step calls."""
+"""Turns a graph of the writer's ops into instructions: it spells them, and adds jumps and the keys that end numbers."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterator
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from functools import cache
+from itertools import accumulate, zip_longest
+from typing import NamedTuple
 
-from rpnkit.codegen.dataflow import reach
-from rpnkit.machines.ti59.lines import OPENING, ROUNDING_KEY, Line, remove, tidied
+from rpnkit.codegen.graph import PASS, Node
+from rpnkit.codegen.liveness import waits
+from rpnkit.codegen.virtual import TEN_DIGITS_OF_X, VERBATIM
+from rpnkit.machines.ti59 import CODE
+from rpnkit.machines.ti59.steps import USER_KEYS
+from rpnkit.machines.ti59.writer import COUNTING
+from rpnkit.ops import OPS, Kind, Op, Shape
+from rpnkit.program import Instruction, Operand
 
-Size = Callable[[Line], int]
+ROUNDING_KEY = "D'"
+JUMP_STEPS = 3
+# The keys for each function of the HP machines that the TI-59 has too.
+FUNCTION_KEYS = {
+    **{name: name for name in ("SQRT", "X^2", "1/X", "LOG", "ABS", "INT", "SIN", "COS", "TAN")},
+    **{f"A{name}": f"INV {name}" for name in ("SIN", "COS", "TAN")},
+    "LN": "LNX",
+    "E^X": "INV LNX",
+    "10^X": "INV LOG",
+    "FRAC": "INV INT",
+}
+# These round their operand to the display, or take zero for neither sign, so a port cannot use them.
+OWN_FUNCTION_KEYS = {"SIGN": "OP 10", "->H": "DMS", "->HMS": "INV DMS"}
 
-_JUMP_STEPS, _LABEL_STEPS = 3, 2
-_LONGEST_SUBROUTINE = 40
-_STAYING = ("LBL", "RTN", "RST", "R/S", "PAU")
+_KEYS = {**FUNCTION_KEYS, **OWN_FUNCTION_KEYS, "RND": "EE; INV EE", TEN_DIGITS_OF_X.name: ROUNDING_KEY, PASS.name: ""}
+# For each test: the key that jumps, and whether it does so if the test holds.
+_JUMPS = {
+    "X=Y?": ("EQ", True),
+    "X!=Y?": ("EQ", False),
+    "X>=Y?": ("GE", True),
+    "X<Y?": ("GE", False),
+    "F?": ("IFF", True),
+    "FC?": ("IFF", False),
+    "DSZ": ("DSZ", True),
+}
+_RUNNING_ON = (Shape.NUMBER, Shape.SIGN, Shape.PAUSE, Shape.STOP)  # into a number that is being keyed
 
 
-def with_fewer_jumps(lines: list[Line]) -> list[Line]:
-    for line in lines:
-        if line.goal and line.goal.keys == "GTO":
-            line.goal = line.goal.goal
-    following = {line: after for line, after in pairwise(lines) if line.goes_on}
-    starts = [lines[0], *(line for line in lines if line.name == "LBL")]
-    reached = {*reach(starts, lambda line: [*filter(None, (line.goal, following.get(line)))])}
-    lines = [line for line in lines if line in reached]
-    for at, line in enumerate(lines):
-        if line.keys == "GTO" and line.goal and (shorter := _without_jump(lines, at, lines.index(line.goal))):
-            return with_fewer_jumps(tidied(shorter))
+class Line(NamedTuple):
+    node: Node
+    keys: tuple[Instruction, ...]
+    goal: Node | None = None  # of a jump or call, whose keys still lack it
+
+    @property
+    def size(self) -> int:
+        return sum(map(CODE.size, self.keys if self.goal is None else [_leading_to(self, 0)]))
+
+
+@cache
+def keys_in(text: str) -> tuple[Instruction, ...]:
+    """Keys with semicolons between them."""
+    keys = [CODE.parse(each) for each in text.split("; ") if each]
+    assert all(keys), text
+    return tuple(filter(None, keys))
+
+
+def plain_way(test: Node) -> Node | None:
+    """The way out of a test to which its key jumps without INV."""
+    return test.next if _JUMPS[test.op.name][1] else test.otherwise
+
+
+def laid_out(nodes: Sequence[Node], closing: str = "=") -> list[Line]:
+    """The lines for nodes in this order. `closing` are the keys that end a number where it would run on."""
+    lines, is_open = list[Line](), True
+    for node, following in zip_longest(nodes, nodes[1:]):
+        for line in _lines_for(node, following):
+            op = line.node.op
+            if is_open and (op.shape in _RUNNING_ON or op.name == "RND" or op is VERBATIM):
+                lines.append(Line(Node(), keys_in(closing)))
+            lines.append(line)
+            is_open = _opens_a_number(line) or (is_open and op.shape in (Shape.ANGLE, Shape.NOTHING))
     return lines
 
 
-def _without_jump(lines: list[Line], at: int, goal: int) -> list[Line] | None:
-    jump, before = lines[at], lines[at - 1]
-    is_goal = any(line.goal is jump for line in lines)
-    end = next(each for each in range(goal, len(lines)) if not lines[each].goes_on) + 1
-    if goal and not lines[goal - 1].goes_on and not goal <= at < end:  # nothing runs into the goal, so it can move
-        block = lines[goal:end]
-        lines = [each for line in lines if line not in block for each in (line, *block * (line is jump))]
-    elif before.keys != "SBR" and before.goal and [before.goal] == lines[at + 1 : at + 2] and not is_goal:
-        before.keys = before.keys.removeprefix("INV ") if "INV" in before.keys else f"INV {before.keys}"
-        before.goal = jump.goal
-    elif goal != at + 1:
-        return None
-    remove(lines, lines.index(jump))
-    return lines
+def assembled(lines: Sequence[Line]) -> tuple[list[Instruction], list[Node], dict[Node, int]]:
+    """The instructions, the node that each was made for, and the address of each node."""
+    addresses = dict(zip((line.node for line in lines), accumulate((line.size for line in lines), initial=0)))  # noqa: B905
+    keys = [[_leading_to(line, addresses[line.goal])] if line.goal else line.keys for line in lines]
+    nodes = [line.node for line, own in zip(lines, keys, strict=True) for _ in own]
+    return [key for own in keys for key in own], nodes, addresses
 
 
-def with_labels_in_line(lines: list[Line]) -> list[Line]:
-    """Move a start that only jumps to where it jumps. Its opening does no harm to a run that passes through."""
-    for before, label, first, jump in zip(lines, lines[1:], lines[2:], lines[3:], strict=False):
-        is_stub = not before.goes_on and (label.name, first.keys, jump.keys) == ("LBL", OPENING, "GTO")
-        if is_stub and jump.goal and jump.goal not in (label, first, jump) and all(n.goal is not jump for n in lines):
-            rest = [line for line in lines if line not in (label, first, jump)]
-            at = rest.index(jump.goal)
-            return with_labels_in_line([*rest[:at], label, first, *rest[at:]])
-    return lines
+def _lines_for(node: Node, following: Node | None) -> Iterator[Line]:
+    onward = node.next
+    if node.otherwise:
+        goal = plain_way(node)
+        other = node.otherwise if goal is node.next else node.next
+        inverse = "INV " * (goal is following)
+        goal, onward = (other, goal) if inverse else (goal, other)
+        operand = node.operand.value if node.operand else ""
+        yield Line(node, keys_in(f"{inverse}{_JUMPS[node.op.name][0]} {operand!s} 000"), goal)
+    elif node.callee:
+        yield Line(node, keys_in("SBR 000"), node.callee)
+    else:
+        yield _line(node)
+    if onward and onward is not following:
+        yield from _short_ending(onward) or [Line(Node(OPS["GTO"]), keys_in("GTO 000"), onward)]
 
 
-def _meaning(line: Line) -> Hashable:
-    """Stops and pauses stay apart, since the notes name them by their lines."""
-    return line.keys, line.goal, line.stop, line.origin if line.stop or line.keys == "PAU" else 0
+def _short_ending(node: Node) -> list[Line]:
+    """A copy of the lines from here to a return or RST, if that is shorter than a jump."""
+    ending = [node, node.next] if node.next else [node]
+    if ending[-1].next or any(each.otherwise or each.callee or each.op is VERBATIM for each in ending):
+        return []
+    lines = [_line(replace(each)) for each in ending]
+    return lines if sum(line.size for line in lines) < JUMP_STEPS else []
 
 
-def with_shared_endings(lines: list[Line], size: Size) -> list[Line]:
-    while best := max(_endings(lines, size), default=None):
-        _, start, end, copy = best
-        twins = dict(zip(lines[start:end], lines[copy:], strict=False))
-        is_entered = lines[start - 1].goes_on
-        lines = [*lines[:start], *[Line("GTO", lines[start].origin, lines[copy])] * is_entered, *lines[end:]]
-        for line in lines:
-            line.goal = line.goal and twins.get(line.goal, line.goal)
-    return lines
+def _line(node: Node) -> Line:
+    return Line(node, node.keys or _spelt(node.op, node.operand))
 
 
-def _endings(lines: list[Line], size: Size) -> Iterator[tuple[int, int, int, int]]:
-    """The saving, the lines to replace by a jump, and where their copy starts."""
-    ends = [at for at, line in enumerate(lines) if not line.goes_on]
-    for end in ends:
-        copies = [other for other in ends if other != end and _meaning(lines[other]) == _meaning(lines[end])]
-        goal = lines[end].goal
-        for copy in [*copies, lines.index(goal)] if goal else copies:
-            saving = size(lines[end])
-            for back in range(1, min(end - 1, copy, abs(end - copy) - 1) + 1):
-                line = lines[end - back]
-                if line.name == "LBL" or _meaning(line) != _meaning(lines[copy - back]):
-                    break
-                saving += size(line)
-                if (net := saving - _JUMP_STEPS * lines[end - back - 1].goes_on) > 0:
-                    yield net, end - back, end + 1, copy - back
+@cache
+def _spelt(op: Op, operand: Operand | None) -> tuple[Instruction, ...]:
+    if operand and op.shape is Shape.NUMBER:
+        return CODE.number(re.sub(r"^(-?)0\.", r"\1.", str(operand.value))) or ()
+    if operand and op in COUNTING.values():
+        return keys_in(f"{op.name}{operand.value!s}")
+    if op is VERBATIM:
+        return (Instruction(op, operand),)
+    if op.name in _KEYS:
+        return keys_in(_KEYS[op.name])
+    return keys_in(CODE.spell(Instruction(op, operand if op.shape not in (Shape.STOP, Shape.RETURN) else None)))
 
 
-def _is_key(label: str) -> bool:
-    return label.rstrip("'") in (*"ABCDE",)
+def _opens_a_number(line: Line) -> bool:
+    """Whether digits may have been keyed last, by the program or the user. A jump or call ends them."""
+    node = line.node
+    is_keyed = node.op.shape in (Shape.NUMBER, Shape.LABEL) or node.op.name == "RND" or waits(node)
+    return is_keyed or any(key.op.shape is Shape.DIGIT for key in line.keys[-1:])
 
 
-def with_subroutines(lines: list[Line], keys: list[str], size: Size) -> list[Line]:
-    """Give free label keys to subroutines and to repeated lines. Such a key is a call in one step."""
-    for goal, calls in Counter(line.goal for line in lines if line.keys == "SBR").most_common(len(keys)):
-        if goal and calls > 1:
-            key, at = keys.pop(), lines.index(goal)
-            lines = [*lines[:at], Line(f"LBL {key}", goal.origin), *lines[at:]]
-            for line in lines:
-                if (line.keys, line.goal) == ("SBR", goal):
-                    line.keys, line.goal = key, None
-    routines: list[Line] = []
-    while keys and (best := max(_repeats(lines, size), default=None)):
-        _, length, starts = best
-        key, body = keys.pop(), lines[starts[0] : starts[0] + length]
-        routines += [Line(f"LBL {key}"), *(replace(line, origin=0) for line in body), Line("RTN")]
-        for start in reversed(starts):
-            lines[start].keys = key
-            lines = [*lines[: start + 1], *lines[start + length :]]
-    return lines + routines
-
-
-def _repeats(lines: list[Line], size: Size) -> Iterator[tuple[int, int, list[int]]]:
-    """The saving, and the length and starts of a run of lines that do not jump, and call only to round."""
-    goals, runs = {line.goal for line in lines}, defaultdict[tuple[str, ...], list[int]](list)
-    for start in range(len(lines)):
-        run: tuple[str, ...] = ()
-        for line in lines[start : start + _LONGEST_SUBROUTINE]:
-            is_call = _is_key(line.keys) and line.keys != ROUNDING_KEY
-            if is_call or line.goal or line.name in _STAYING or (run and line in goals):
-                break
-            run += (line.keys,)
-            if not runs[run] or runs[run][-1] + len(run) <= start:
-                runs[run].append(start)
-    for run, starts in runs.items():
-        steps = sum(map(size, lines[starts[0] : starts[0] + len(run)])) if len(starts) > 1 else 0
-        if (saving := (steps - 1) * len(starts) - steps - _LABEL_STEPS - 1) > 0:
-            yield saving, len(run), starts
-
-
-def with_labels(lines: list[Line], names: list[str]) -> list[Line]:
-    """A jump to a label is a step shorter than one to an address, which pays for the label from the third jump on."""
-    for goal, jumps in Counter(line.goal for line in lines if line.goal).items():
-        at = lines.index(goal)
-        start = lines[at - 2 * (at > 1 and lines[at - 1].keys == OPENING)]
-        label = start if start.name == "LBL" else None
-        if not label and jumps > _LABEL_STEPS and names:
-            label = Line(f"LBL {names.pop(0)}", goal.origin)
-            lines = [*lines[:at], label, *lines[at:]]
-        for line in lines:
-            if label and line.goal is goal:
-                name = label.keys.removeprefix("LBL ")
-                line.keys, line.goal = name if line.keys == "SBR" and _is_key(name) else f"{line.keys} {name}", None
-    return lines
+def _leading_to(line: Line, address: int) -> Instruction:
+    """The jump or call. A label is a step shorter than an address, and a label key is a call in one step."""
+    assert line.goal
+    op, label = line.keys[0].op, line.goal.operand if line.goal.op.shape is Shape.LABEL else None
+    if label and op.shape is Shape.CALL and label.value in USER_KEYS:
+        return keys_in(str(label.value))[0]
+    return Instruction(op, label or Operand(Kind.LINE, address))

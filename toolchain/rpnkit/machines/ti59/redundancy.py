@@ -1,200 +1,232 @@
-"""Removes keys that fetch what is there already, or store what nothing reads.
+"""Removes from a port the keys that fetch what is there already or store what nothing reads, and gives out registers.
 
-A place is the display, t, a register as its two digits, or a number as `#` and its keys.
+A place is the display, t, a register, or a number. A register with a number is the user's, so it is always needed.
+The others are variables: the homes of the stack's levels, and whatever `stack` has had to put aside.
 """
 
-from collections import defaultdict
-from collections.abc import Collection
-from itertools import pairwise
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from functools import cached_property
+from itertools import combinations, count
+from typing import NamedTuple
 
-from rpnkit.codegen.dataflow import reach, solve
-from rpnkit.machines.ti59.formulas import DISPLAY, RANKS
-from rpnkit.machines.ti59.lines import ENTER_KEY, Line, remove, tidied
+from rpnkit.codegen.dataflow import solve
+from rpnkit.codegen.graph import PASS, Graph, Node
+from rpnkit.codegen.liveness import successors_in, waits
+from rpnkit.codegen.virtual import is_virtual, register_of
+from rpnkit.machines.ti59.writer import CLEAR_T, EXCHANGE_T
+from rpnkit.ops import OPS, STACK, Kind, Op, Shape
+from rpnkit.program import EMPTY, Address, Operand
 
-Copies = frozenset[tuple[str, str]]  # places with the same value; of two registers, the later copy comes first
-Places = frozenset[str]
+Places = frozenset[Address]
+Copies = frozenset[tuple[Address, Address]]  # places with the same value, each pair in both orders
 
-_T, _ZERO = "t", "#0"
-_COMPARISONS = ("EQ", "INV EQ", "GE", "INV GE")
-_BESIDE_THE_DISPLAY = ("LBL", "STF", "IFF", "FIX", "DEG", "RAD", "GRD", "GTO", "SBR", "RST", "RTN", "R/S", "CE")
-_NEVER_FAILING = ("STO", "CP", "X<>T", "=", "INT", "INV INT", "ABS", "PI")
-_SWAPPED = {DISPLAY: _T, _T: DISPLAY}
-
-
-def without_redundancy(lines: list[Line], seen: Collection[int]) -> list[Line]:
-    """`seen` are the registers that the user may look at."""
-    for rewrite in (_Flow.sum_in_memory, _Flow.use_copies, _Flow.remove_unread):
-        rewrite(_Flow(lines, seen))
-        lines = tidied(lines)
-    return lines
+_DISPLAY, _T = "display", "t"
+_BESIDE_THE_DISPLAY = (Shape.LABEL, Shape.FLAG, Shape.FLAG_TEST, Shape.NOTATION, Shape.ANGLE, Shape.NOTHING, Shape.CALL)
 
 
-def with_shorter_keys(lines: list[Line], seen: Collection[int]) -> list[Line]:
-    """Use t for a short wait, and OP to count. This comes last, since it hides what is copied."""
-    _Flow(lines, seen).use_shorter_keys()
-    return tidied(lines)
+class _Effect(NamedTuple):
+    moves: Mapping[Address, Address] = EMPTY  # each place that gets a copy, and from where. Such a key does no more
+    reads: Places = Places()
+    changes: Places = Places()
 
 
-def _source(line: Line) -> str | None:
-    """The place that the line brings into the display."""
-    return f"#{line.keys}" if line.is_number else line.keys[-2:] if line.name == "RCL" else None
+def remove_redundant(graph: Graph) -> None:
+    flow = _Flow(graph)
+    _merge_variables(flow)
+    while _use_copies(flow) | _remove_unread(flow):
+        _merge_variables(flow)
+    _keep_in_t(flow)
+    _cancel_exchanges(flow)
+    while _take_from_t(flow):
+        _remove_unread(flow)
+    graph.tidy()
 
 
-def _equal_to(place: str, copies: Copies) -> set[str]:
-    return {place, *(each for pair in copies if place in pair for each in pair)}
+def allocate_variables(graph: Graph, taken: Collection[int]) -> dict[Address, int]:
+    """Give each variable the lowest register that it can have, and put that into the graph."""
+    flow = _Flow(graph)
+    rivals, places = flow.rivals(), dict[Address, int]()
+    for variable in dict.fromkeys((*STACK, *filter(_is_variable, map(_register, flow.effects)))):
+        used = {*taken, *(places[each] for each in rivals[variable] if each in places)}
+        places[variable] = next(at for at in count() if at not in used)
+    flow.rename(places)
+    return places
 
 
-def _pending_before(lines: list[Line]) -> dict[Line, list[int]]:
-    """The ranks of the operators that wait, with 0 for a parenthesis. No formula goes on across a jump."""
-    pending, ranks = {}, list[int]()
-    for line in lines:
-        pending[line] = ranks = [*ranks]
-        if line.keys in ("=", "("):
-            ranks = [*ranks, 0] if line.keys == "(" else []
-        elif line.keys in (*RANKS, ")"):
-            while ranks and ranks[-1] >= RANKS.get(line.keys, 1):
-                ranks = ranks[:-1]
-            ranks = ranks[:-1] if line.keys == ")" else [*ranks, RANKS[line.keys]]
-    return pending
+def _register(node: Node) -> Address:
+    return "" if (address := register_of(node.operand)) is None else address
+
+
+def _is_variable(place: Address) -> bool:
+    return place in STACK or is_virtual(place)
+
+
+def _effect(node: Node) -> _Effect:
+    op, register = node.op, _register(node)
+    if op.shape is Shape.NUMBER and node.operand:
+        return _Effect({_DISPLAY: f"#{node.operand.value!s}"})
+    if op.shape in (Shape.STOP, Shape.RETURN):
+        shown = [_DISPLAY] * bool(waits(node) or node.shown) + [_T] * node.gives_y
+        return _Effect(reads=Places([*shown, *node.shown.upper()]))
+    if op.shape in _BESIDE_THE_DISPLAY:
+        return _Effect()
+    if op.shape in (Shape.COMPARE, Shape.PAUSE):
+        return _Effect(reads=Places([_DISPLAY, *[_T] * op.may_skip]))
+    moves: dict[str, dict[Address, Address]] = {
+        "RCL": {_DISPLAY: register},
+        "STO": {register: _DISPLAY},
+        "X<>": {_DISPLAY: register, register: _DISPLAY},
+        EXCHANGE_T.name: {_DISPLAY: _T, _T: _DISPLAY},
+        CLEAR_T.name: {_T: "#0"},
+        "PI": {_DISPLAY: "#PI"},
+    }
+    if op.name in moves:
+        return _Effect(moves[op.name])
+    changed = Places([register if node.operand else _DISPLAY])
+    return _Effect(reads=changed | ({_DISPLAY} if op.shape is Shape.STORE_ARITHMETIC else set()), changes=changed)
+
+
+def _equal_to(place: Address, copies: Copies) -> list[Address]:
+    return [place, *(other for one, other in copies if one == place)]
+
+
+def _is_redundant(moves: Mapping[Address, Address], copies: Copies) -> bool:
+    return bool(moves) and all(pair in copies for pair in moves.items())
 
 
 class _Flow:
-    def __init__(self, lines: list[Line], seen: Collection[int]) -> None:
-        self.lines, self.seen = lines, Places(f"{register:02}" for register in seen)
-        self.pending, self.goals = _pending_before(lines), {line.goal for line in lines}
-        self.starts = [lines[0], *(line for line in lines if line.name == "LBL")]
-        self.following, self.effects = dict(pairwise(lines)), {line: self.effect(line) for line in lines}
-        self.successors = {
-            line: [line.goal] if line.keys == "SBR" and line.goal else self.onward(line) for line in lines
-        }
-        for call in (line for line in lines if line.keys == "SBR"):
-            for line in reach(self.successors[call], self.onward):
-                self.successors[line] += self.onward(call) * (line.keys == "RTN")
+    """What is known at each node. After a stop, the user may go on or begin at any label."""
 
-    def onward(self, line: Line) -> list[Line]:
-        """What may run next, at the same depth of calls."""
-        goal = self.lines[0] if line.keys == "RST" else None if line.keys == "SBR" else line.goal
-        return [each for each in (self.following.get(line) if line.goes_on else None, goal) if each]
+    def __init__(self, graph: Graph) -> None:
+        self.graph, self.successors = graph, successors_in(graph)
+        self.effects = {node: _effect(node) for node in self.successors}
+        self.stops = [node for node in self.successors if waits(node)]
 
-    def effect(self, line: Line) -> tuple[set[str], set[str]]:
-        """The places that it reads, and those that it changes."""
-        pending, register = self.pending[line], f"{line.keys[-2:].strip():0>2}"
-        if source := _source(line):
-            return {source}, {DISPLAY}
-        if line.name in _BESIDE_THE_DISPLAY or line.keys == "(" or (line.keys == "=" and not pending):
-            return set(), set()
-        if line.keys in RANKS and (not pending or pending[-1] < RANKS[line.keys]):
-            return {DISPLAY}, set()
-        effects: dict[str, tuple[set[str], set[str]]] = {
-            "STO": ({DISPLAY}, {register}),
-            **dict.fromkeys(("SUM", "PRD"), ({DISPLAY, register}, {register})),
-            **dict.fromkeys(_COMPARISONS, ({DISPLAY, _T}, set())),
-            "DSZ": ({register}, {register}),
-            "X<>T": ({DISPLAY, _T}, {DISPLAY, _T}),
-            "CP": (set(), {_T}),
-            "PI": (set(), {DISPLAY}),
-            "PAU": ({DISPLAY}, set()),
-        }
-        return effects.get(line.name, ({DISPLAY}, {DISPLAY}))
+    def change(self, node: Node, op: Op, register: Address | None = None) -> bool:
+        node.op, node.operand = op, None if register is None else Operand(Kind.REGISTER, register)
+        self.effects[node] = _effect(node)
+        for analysis in ("copies_before", "live_after"):
+            vars(self).pop(analysis, None)
+        return True
 
-    def copies_after(self, line: Line, copies: Copies) -> Copies:
-        if line.stop or line.keys == ENTER_KEY:
-            return Copies()
-        if line.keys == "X<>T":
-            return Copies((_SWAPPED.get(one, one), _SWAPPED.get(other, other)) for one, other in copies)
-        changed = self.effects[line][1]
-        source = {"STO": DISPLAY, "CP": _ZERO}.get(line.name) or _source(line)
-        new = {(place, each) for place in changed for each in _equal_to(source, copies) - changed} if source else set()
-        new |= {pair[::-1] for pair in new if {*pair} & {DISPLAY, _T}}
-        return Copies({pair for pair in copies if changed.isdisjoint(pair)} | new)
+    def rename(self, names: Mapping[Address, Address]) -> None:
+        for node in self.effects:
+            if (variable := _register(node)) in names:
+                self.change(node, node.op, names[variable])
 
-    def live_after(self) -> dict[Line, Places]:
-        earlier = defaultdict[Line, list[Line]](list)
-        for line, successors in self.successors.items():
-            for each in successors + self.starts * bool(line.stop):
-                earlier[each].append(line)
+    @cached_property
+    def copies_before(self) -> dict[Node, Copies]:
+        def passed_on(node: Node, copies: Copies) -> Iterator[tuple[Node, Copies]]:
+            after = self.copies_after(node, copies)
+            return ((each, after) for each in self.successors[node])
 
-        def passed_back(line: Line, live: Places) -> list[tuple[Line, Places]]:
-            read, changed = self.effects[line]
-            live = Places(_SWAPPED.get(at, at) for at in live) if line.keys == "X<>T" else live - changed | read
-            return [(each, live) for each in earlier[line]]
+        starts = [*self.graph.roots, *(node.next for node in self.stops if node.next)]
+        return solve(((node, Copies()) for node in starts), passed_on, Copies.intersection)
 
-        def shown(line: Line) -> Places:
-            stop = line.stop
-            return Places([DISPLAY, *(f"{at:02}" for at in stop.kept), *[_T] * stop.y_in_t] if stop else [])
+    def copies_after(self, node: Node, copies: Copies) -> Copies:
+        moves, _, changes = self.effects[node]
+        if not (changed := changes or moves.keys()) or _is_redundant(moves, copies):
+            return copies
+        new = [(to, each) for to, source in moves.items() for each in _equal_to(source, copies) if each not in changed]
+        kept = [(one, other) for one, other in copies if one not in changed and other not in changed]
+        return Copies([*kept, *new, *((other, one) for one, other in new)])
 
-        live = solve(((line, shown(line)) for line in self.lines), passed_back, Places.union)
-        return {line: places | self.seen for line, places in live.items()}
+    @cached_property
+    def live_after(self) -> dict[Node, Places]:
+        earlier = defaultdict[Node, list[Node]](list)
+        for node, successors in self.successors.items():
+            for each in [*successors, *node.onward, *self.graph.roots] if waits(node) else successors:
+                earlier[each].append(node)
 
-    def use_copies(self) -> None:
-        def passed_on(line: Line, copies: Copies) -> list[tuple[Line, Copies]]:
-            copies = self.copies_after(line, copies)
-            return [(each, copies) for each in self.successors[line]]
+        def passed_back(node: Node, live: Places) -> Iterator[tuple[Node, Places]]:
+            moves, reads, changes = self.effects[node]
+            reads |= {source for to, source in moves.items() if to in live or isinstance(to, int)}
+            before = live.difference(changes, moves) | reads
+            return ((each, before) for each in earlier[node])
 
-        known = solve(((line, Copies()) for line in self.starts), passed_on, Copies.intersection)
-        for at, line in enumerate(self.lines):
-            copies, source = known.get(line, Copies()), _source(line)
-            same = {"STO": (DISPLAY, line.keys[-2:]), "X<>T": (DISPLAY, _T), "CP": (_T, _ZERO)}.get(line.name)
-            if not self.pending[line] and (same or (DISPLAY, source)) in copies:
-                remove(self.lines, at)
-            elif (DISPLAY, source) in copies:  # a function key acts on the display, and CE makes it an operand
-                line.keys = "CE" * (self.following[line].keys in (*RANKS, ")", "="))
-            elif source and self.following[line].name not in ("+/-", "EE"):
-                line.keys = self.best_keys(line, source, copies)
+        return solve(((node, Places()) for node in self.successors), passed_back, Places.union)
 
-    def best_keys(self, line: Line, source: str, copies: Copies) -> str:
-        """The keys for the same value: from where it was first, so that its copy may not be needed."""
-        if source in self.seen or (line.is_number and line.keys.count(";") < 2):
-            return line.keys
-        places = [other for one, other in sorted(copies) if one == source and other.isdigit()]
-        places += [one for one, other in sorted(copies) if other == source and line.is_number and one in self.seen]
-        return f"RCL {places[0]}" if places else line.keys
+    def rivals(self) -> defaultdict[Address, set[Address]]:
+        """For each variable, those that hold another value while it is needed."""
+        pairs: list[tuple[Address, Address]] = [*combinations(STACK, 2)]
+        for node, copies in self.copies_before.items():
+            moves, _, changes = self.effects[node]
+            if _is_variable(variable := _register(node)) and variable in (*moves, *changes):
+                same = _equal_to(variable, self.copies_after(node, copies))
+                pairs += [(variable, other) for other in self.live_after[node] if other not in same]
+        rivals = defaultdict[Address, set[Address]](set)
+        for one, other in pairs:
+            rivals[one].add(other)
+            rivals[other].add(one)
+        return rivals
 
-    def remove_unread(self) -> None:
-        live = self.live_after()
-        for at, line in enumerate(self.lines):
-            if (
-                (_source(line) or line.name in _NEVER_FAILING)
-                and not self.pending[line]
-                and live[line].isdisjoint(self.effects[line][1])
-            ):
-                remove(self.lines, at)
 
-    def run_at(self, at: int, length: int) -> list[Line]:
-        """So many lines, if nothing jumps in between them."""
-        run = self.lines[at : at + length]
-        return run if len(run) == length and self.goals.isdisjoint(run[1:]) else [Line("")] * length
+def _use_copies(flow: _Flow) -> bool:
+    """Remove what changes nothing. Recall a user's register rather than a variable, which may then not be needed."""
+    changed = False
+    for node, copies in flow.copies_before.items():
+        if _is_redundant(flow.effects[node].moves, copies):
+            changed = flow.change(node, PASS)
+        elif node.op.shape is Shape.RECALL and _is_variable(variable := _register(node)):
+            registers = [at for at in _equal_to(variable, copies) if isinstance(at, int)]
+            changed |= bool(registers) and flow.change(node, node.op, min(registers))
+    return changed
 
-    def sum_in_memory(self) -> None:
-        for at in range(len(self.lines)):
-            first, sign, second, equals, store = self.run_at(at, 5)
-            if sign.keys not in ("+", "-") or (equals.keys, store.name) != ("=", "STO") or not _source(second):
-                continue
-            recall, add = store.keys.replace("STO", "RCL"), store.keys.replace("STO", "SUM")
-            if first.keys == recall and not self.pending[first]:
-                keys = [second.keys, "", "", "INV " * (sign.keys == "-") + add, recall]
-            elif (sign.keys, second.keys) == ("+", recall):
-                keys = [first.keys, "=", "", add, recall]
-            else:
-                continue
-            first.keys, sign.keys, second.keys, equals.keys, store.keys = keys
 
-    def use_shorter_keys(self) -> None:
-        live = self.live_after()
-        for at, line in enumerate(self.lines):
-            after = self.run_at(at, 2)[1]
-            if line.keys == "1" and after.name == "SUM" and after.keys[-2] == "0" and DISPLAY not in live[after]:
-                line.keys, after.keys = f"OP {2 + after.keys.startswith('INV')}{after.keys[-1]}", ""
-            elif line.name == "STO" and live[line].isdisjoint((DISPLAY, _T)):
-                register = line.keys[-2:]
-                use = next((each for each in self.lines[at + 1 :] if self.touches(each, register)), line)
-                if use.keys == f"RCL {register}" and use not in self.goals and register not in live[use]:
-                    line.keys = use.keys = "X<>T"
-                    self.effects[use] = self.effect(use)
-                    live |= {each: live[each] | {_T} for each in self.lines[at : self.lines.index(use)]}
+def _remove_unread(flow: _Flow) -> bool:
+    changed = False
+    for node, live in flow.live_after.items():
+        moves = flow.effects[node].moves
+        needed = [place for place in moves if place in live or isinstance(place, int)]
+        if moves and not needed:
+            changed = flow.change(node, PASS)
+        elif node.op.shape is Shape.EXCHANGE and len(needed) == 1:
+            changed = flow.change(node, OPS["RCL" if needed == [_DISPLAY] else "STO"], _register(node))
+    return changed
 
-    def touches(self, line: Line, register: str) -> bool:
-        """Whether a value could not wait in t across this line, instead of in the register."""
-        read, changed = self.effects[line]
-        leaves = line.goal or line.stop or not line.goes_on or line.keys == ENTER_KEY
-        return bool(leaves or line in self.goals or line in self.starts or {register, _T} & (read | changed))
+
+def _merge_variables(flow: _Flow) -> None:
+    """Give one name to two variables if one is copied to the other, and they never hold different values."""
+    rivals, names = flow.rivals(), dict[Address, Address]()
+    for node, copies in flow.copies_before.items():
+        if node.op.shape is Shape.STORE and _is_variable(stored := _register(node)):
+            for source in sorted(map(str, filter(_is_variable, _equal_to(_DISPLAY, copies)))):
+                one, other = sorted((names.get(stored, stored), names.get(source, source)), key=is_virtual)
+                if one != other and one not in (names.get(each, each) for each in rivals[other]):
+                    names = {old: one if new == other else new for old, new in names.items()} | {other: one}
+                    rivals[one] |= rivals[other]
+    flow.rename(names)
+
+
+def _keep_in_t(flow: _Flow) -> None:
+    """X<>T takes one step, where STO and RCL take two. It serves if the display is free at each store, and t too."""
+    live, read_by_user = {**flow.live_after}, {level for node in flow.effects for level in node.shown.upper()}
+    for variable, _ in Counter(filter(_is_variable, map(_register, flow.effects))).most_common():
+        users = [node for node in flow.effects if _register(node) == variable]
+        span = [node for node, places in live.items() if variable in places]
+        given_up = {Shape.STORE: _DISPLAY, Shape.RECALL: variable}
+        fits = all(node.op.shape in given_up and given_up[node.op.shape] not in live[node] for node in users)
+        if fits and variable not in read_by_user and not any(_T in live[at] or waits(at) for at in (*users, *span)):
+            live |= {node: live[node] | {_T} for node in span}
+            for node in users:
+                flow.change(node, EXCHANGE_T)
+
+
+def _cancel_exchanges(flow: _Flow) -> None:
+    arrivals = flow.graph.arrivals()
+    for node in flow.effects:
+        after = node.next
+        while after and after.op is PASS and arrivals[after] == 1:
+            after = after.next
+        if after and node.op is after.op is EXCHANGE_T and arrivals[after] == 1:
+            flow.change(node, PASS)
+            flow.change(after, PASS)
+
+
+def _take_from_t(flow: _Flow) -> bool:
+    """Recall by X<>T what t holds and no longer needs."""
+    for node, copies in flow.copies_before.items():
+        if node.op.shape is Shape.RECALL and (_T, _register(node)) in copies and _T not in flow.live_after[node]:
+            return flow.change(node, EXCHANGE_T)
+    return False

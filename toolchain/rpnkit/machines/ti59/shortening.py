@@ -1,73 +1,193 @@
-"""Runs the passes that save steps on the back end's lines, and gives the jumps their addresses."""
+"""Arranges a port's keys so that they take fewer steps: fewer jumps, shared endings, and calls in one step."""
 
-from functools import cache
-from itertools import accumulate
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator
 
-from rpnkit.codegen import calls
-from rpnkit.codegen.compilation import Compilation
-from rpnkit.codegen.context import Saving
-from rpnkit.codegen.virtual import is_virtual
-from rpnkit.machines.ti59 import layout
-from rpnkit.machines.ti59.lines import ENTER_KEY, OPENING, ROUNDING_KEY, Line
-from rpnkit.machines.ti59.redundancy import with_shorter_keys, without_redundancy
-from rpnkit.ops import STACK
-from rpnkit.program import Instruction
+from rpnkit.codegen.dataflow import reach
+from rpnkit.codegen.graph import Graph, Node
+from rpnkit.codegen.liveness import successors_in, waits
+from rpnkit.codegen.virtual import register_of, value_of
+from rpnkit.machines.ti59 import CODE
+from rpnkit.machines.ti59.layout import ROUNDING_KEY, Line, keys_in, plain_way
+from rpnkit.machines.ti59.stack import FALLIBLE, STOP_AT_ERRORS
+from rpnkit.machines.ti59.writer import EQUALS, RANKS, REPEAT
+from rpnkit.ops import OPS, Kind, Op, Shape
+from rpnkit.program import Instruction, Operand
 
-
-class Shortener:
-    def __init__(self, unit: Compilation) -> None:
-        output, target = unit.output, unit.context.target
-        self.code, self.savings = target.code, unit.context.options.savings
-        self.parse = cache(self.code.parse)
-        self.seen = [
-            int(place)
-            for address, place in output.registers.items()
-            if address in output.storage.registers or not (is_virtual(address) or address in STACK)
-        ]
-        taken = {ENTER_KEY, ROUNDING_KEY, *(label.value for label in output.entries.values())}
-        self.keys = [key for key in target.label_keys if key not in taken]
-        self.names = [str(name) for name in target.labels if name not in (*taken, *target.label_keys)]
-        self.may_call = calls.depth_needed(unit.graph) + 2 <= calls.return_depth(unit.context)
-
-    def shortened(self, lines: list[Line], routines: list[Line]) -> list[Line]:
-        """`routines` are those that the label keys of `lines` call. They stay as they are."""
-        _restart_by_key(lines)
-        before = None
-        while before != (before := [line.keys for line in lines]):
-            lines = layout.with_fewer_jumps(without_redundancy(lines, self.seen))
-        lines = with_shorter_keys(lines, self.seen)
-        if Saving.ENDINGS in self.savings:
-            lines = layout.with_fewer_jumps(layout.with_shared_endings(lines, self.steps))
-        lines = layout.with_labels_in_line(lines)
-        if Saving.SUBROUTINES in self.savings and self.may_call:
-            lines = layout.with_subroutines(lines, [*self.keys], self.steps)
-        if Saving.SPELLING in self.savings:
-            lines = layout.with_labels(lines, [*self.names])
-        return lines + routines
-
-    def instructions(self, line: Line, address: int = 0) -> list[Instruction]:
-        texts = [f"{line.keys} {address:03}"] if line.goal else line.keys.split("; ")
-        return [*filter(None, map(self.parse, texts))]
-
-    def steps(self, line: Line) -> int:
-        return sum(map(self.code.size, self.instructions(line)))
-
-    def steps_in(self, lines: list[Line]) -> int:
-        return sum(map(self.steps, lines))
-
-    def assembled(self, lines: list[Line]) -> tuple[tuple[Instruction, ...], tuple[int, ...]]:
-        """The instructions, and the original's line for each."""
-        addresses = dict(zip(lines, accumulate(map(self.steps, lines), initial=0), strict=False))
-        pairs = [
-            (each, line.origin) for line in lines for each in self.instructions(line, addresses[line.goal or line])
-        ]
-        return tuple(each for each, _ in pairs), tuple(origin for _, origin in pairs)
+_RESTART = Op("RST")
+_HIDING_ERRORS = (REPEAT.name, "E^X", "10^X", "Y^X")  # CE clears an error, and an underflow goes on as 1e-99
+_LABEL_STEPS = 2
+_STAYING = (Shape.LABEL, Shape.CALL, Shape.RETURN, Shape.STOP, Shape.PAUSE)
 
 
-def _restart_by_key(lines: list[Line]) -> None:
-    """RST goes to the top in one step. It clears the flags and the returns, so it only follows the end of a run."""
-    opening = next(line for line in lines if line.name != "LBL")
-    if opening.keys == OPENING and all(line.keys == OPENING or line.name not in ("STF", "IFF") for line in lines):
-        for line in lines:
-            if line.keys == "GTO" and line.goal is lines[0]:
-                line.keys, line.goal = "RST", None
+def _label(name: str, before: Node) -> Node:
+    return Node(OPS["LBL"], Operand(Kind.LABEL, name), before.line, before.order, before)
+
+
+def drop_needless_openings(graph: Graph) -> None:
+    """A run need not set flag 8 if an error would do no more than make its result flash."""
+    successors = successors_in(graph)
+    openings = [node for node in successors if node.operand == STOP_AT_ERRORS]
+
+    def has_to_stop(node: Node) -> bool:
+        """Whether the run, if it went on, could hide an error, never end, or pause and store false values."""
+        if node.op.name in _HIDING_ERRORS:
+            return True
+        later = reach(successors[node], successors.__getitem__)
+        if node.op.may_skip:
+            return node in later
+        return _may_fail(node) and any(_lasts(each) for each in (node, *later) if each not in openings)
+
+    def rest_of_run(node: Node) -> list[Node]:
+        return [each for each in node.onward + node.called if each not in openings]
+
+    for node in [node for node in openings if not any(map(has_to_stop, reach([node], rest_of_run)))]:
+        node.replace_with(node.next)
+    graph.tidy()
+
+
+def _lasts(node: Node) -> bool:
+    """Whether it changes a register or flag of the user's, or pauses, which shows no error."""
+    stores = node.op.shape is not Shape.RECALL and isinstance(register_of(node.operand), int)
+    return stores or node.op.shape in (Shape.FLAG, Shape.PAUSE)
+
+
+def _may_fail(node: Node) -> bool:
+    """Whether the key may give an error other than an overflow or underflow."""
+    if node.op.name == "/" and (divisor := node.next) and divisor.op.shape is Shape.NUMBER and divisor.next:
+        return not value_of(divisor.operand) or divisor.next.op.shape is Shape.UNARY
+    return node.op.name in FALLIBLE
+
+
+def complete_by_operators(graph: Graph) -> None:
+    """An operator completes a formula as = does, and shows its value: a * b = STO 01 + becomes a * b + STO 01."""
+    arrivals = graph.arrivals()
+    for node in graph.nodes():
+        if node.op.name == EQUALS.name:
+            rank, after, node.op = RANKS.get(node.op.arithmetic, 0), node.next, EQUALS
+            while after and arrivals[after] == 1 and after.op.shape in (Shape.STORE, Shape.STORE_ARITHMETIC):
+                after = after.next
+            if after and arrivals[after] == 1 and 0 < RANKS.get(after.op.name, 0) <= rank:
+                node.op = after.op
+                after.replace_with(after.next)
+    graph.tidy()
+
+
+def label_subroutines(graph: Graph, keys: list[str]) -> None:
+    """Give free label keys to the subroutines that are called most."""
+    calls = [node for node in graph.nodes() if node.callee and node.callee.op.shape is not Shape.LABEL]
+    for callee, count in Counter(node.callee for node in calls).most_common(len(keys)):
+        if callee and count > 1:
+            label = _label(keys.pop(), callee)
+            for node in calls:
+                node.callee = label if node.callee is callee else node.callee
+
+
+def go_through_labels(graph: Graph) -> None:
+    """Lead other ways to the keys after a label through that label. Setting flag 8 again does no harm."""
+    for label in graph.nodes():
+        if label.op.shape is Shape.LABEL and label.next:
+            last = label.next if label.next.operand == STOP_AT_ERRORS else label
+            body = last.next
+            if body and body.op.shape is not Shape.LABEL:
+                for node in graph.nodes():
+                    node.redirect(lambda goal: label if goal is body else goal)  # noqa: B023
+                last.next = body
+
+
+def restart_by_key(graph: Graph) -> None:
+    """RST goes to the top in one step. It clears the flags and the returns, so it serves only where there are none."""
+    nodes, restart = graph.nodes(), Node(_RESTART, order=graph.top.order)
+    if all(node.operand.kind is not Kind.FLAG or node.operand == STOP_AT_ERRORS for node in nodes if node.operand):
+        has_calls = any(node.callee for node in nodes)
+        for node in nodes:
+            if node.next is graph.top and not node.otherwise and (waits(node) or not has_calls):
+                node.next = restart
+
+
+def share_endings(graph: Graph) -> None:
+    """Merge the nodes that do the same from there on. Stops and pauses stay apart: the notes name their lines."""
+
+    def meaning(node: Node) -> Hashable:
+        line = node.line if node.op.shape in (Shape.STOP, Shape.PAUSE) else 0
+        return node.op, node.operand, node.keys, node.gives_y, line, node.next, node.otherwise, node.callee
+
+    merged = True
+    while merged:
+        nodes = graph.nodes()
+        first = {meaning(node): node for node in reversed(nodes)}
+        if merged := len(first) < len(nodes):
+            graph.redirect({node: first[meaning(node)] for node in nodes}.__getitem__)
+
+
+def in_best_order(graph: Graph) -> list[Node]:
+    """The nodes in an order in which as many as possible run into the next without a jump."""
+    nodes = graph.nodes()
+    position = {node: at for at, node in enumerate(nodes)}
+    tested = Counter(goal for node in nodes if node.otherwise for goal in node.onward)
+
+    def rank(edge: tuple[Node, Node]) -> tuple[int, ...]:
+        node, goal = edge
+        if node.otherwise:
+            return 2, tested[goal] > 1, goal is plain_way(node)
+        return node.op.shape is not Shape.LABEL, position[goal] < position[node], abs(position[goal] - position[node])
+
+    chains = {node: [node] for node in nodes}
+    edges = [(node, goal) for node in nodes for goal in node.onward]
+    for node, goal in sorted(edges, key=rank):
+        before, after = chains[node], chains[goal]
+        if before is not after and before[-1] is node and after[0] is goal and goal is not graph.top:
+            before += after
+            chains |= dict.fromkeys(after, before)
+    heads = dict.fromkeys((graph.top, *(node for node in nodes if chains[node][0] is node)))
+    return [node for head in heads for node in chains[head]]
+
+
+def with_subroutines(lines: list[Line], keys: list[str]) -> list[Line]:
+    """Give free label keys to repeated lines."""
+    routines: list[Line] = []
+    while keys and (best := max(_repeats(lines), default=None)):
+        _, length, starts = best
+        key, body = keys.pop(), lines[starts[0] : starts[0] + length]
+        routines += [Line(Node(), keys_in(f"LBL {key}")), *(line._replace(node=Node()) for line in body)]
+        routines.append(Line(Node(), keys_in("RTN")))
+        for start in reversed(starts):
+            lines = [*lines[:start], Line(lines[start].node, keys_in(key)), *lines[start + length :]]
+    return lines + routines
+
+
+def _repeats(lines: list[Line]) -> Iterator[tuple[int, int, list[int]]]:
+    """The saving, and the length and starts of a run of lines that do not jump, and call only to round."""
+    goals, sizes = {line.goal for line in lines}, [line.size for line in lines]
+    texts = [CODE.encode(line.keys) if _can_move(line) else b"" for line in lines]
+    runs = [(0, [*range(len(lines))])]  # a length, and where that many lines are the same
+    for length, places in runs:
+        longer = defaultdict[bytes, list[int]](list)
+        for start in places:
+            if (end := start + length) < len(lines) and texts[end] and not (length and lines[end].node in goals):
+                longer[texts[end]].append(start)
+        runs += [(length + 1, starts) for starts in longer.values() if len(starts) > 1]
+        apart = places[:1]
+        for start in places[1:]:
+            apart += [start] * (start >= apart[-1] + length)
+        steps = sum(sizes[places[0] : places[0] + length])
+        if (saving := (steps - 1) * len(apart) - steps - _LABEL_STEPS - 1) > 0:
+            yield saving, length, apart
+
+
+def _can_move(line: Line) -> bool:
+    is_staying = any(key.op.shape in _STAYING or key.op.name == _RESTART.name for key in line.keys)
+    return not (line.goal or is_staying) or line.keys == keys_in(ROUNDING_KEY)
+
+
+def with_labels(lines: list[Line], names: list[str]) -> list[Line]:
+    """A jump to a label is a step shorter than one to an address, which pays for the label from the third jump on."""
+    jumps = Counter(line.goal for line in lines if line.goal and line.goal.op.shape is not Shape.LABEL)
+    goals = [goal for goal, count in jumps.items() if count > _LABEL_STEPS]
+    labels: dict[Node | None, Node] = {goal: _label(name, goal) for goal, name in zip(goals, names, strict=False)}
+    labelled = []
+    for line in lines:
+        if label := labels.get(line.node):
+            labelled.append(Line(label, (Instruction(label.op, label.operand),)))
+        labelled.append(line._replace(goal=labels.get(line.goal, line.goal)))
+    return labelled

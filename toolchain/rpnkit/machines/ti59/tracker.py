@@ -1,122 +1,91 @@
-"""Tracks where the back end's values are, and writes the keys that move them between display and registers."""
+"""Keeps a port's values as formulas for as long as it can, and stores them in variables when it must."""
 
-from collections.abc import Collection
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping
 from itertools import count
 
 from rpnkit.codegen.graph import Node
-from rpnkit.codegen.liveness import SLOTS, Live
-from rpnkit.codegen.virtual import is_virtual
-from rpnkit.machines.ti59.formulas import DISPLAY, Formula, Value, keys_of, leaves, starting_with, substituted
-from rpnkit.machines.ti59.lines import PART_OF_A_NUMBER, Line
-from rpnkit.ops import STACK
-from rpnkit.program import Address
+from rpnkit.codegen.virtual import virtual_register
+from rpnkit.compiler import ir
+from rpnkit.compiler.ir import Apply, Constant, Target, Value, Variable
+from rpnkit.machines.ti59.writer import Writer
+from rpnkit.ops import OPS, Kind, Op
+from rpnkit.program import Address, Operand
 
 
-@dataclass
-class Locations:
-    """Where each level of the stack and each virtual register is, at a point in the program."""
+class Tracker(Writer):
+    """It makes a chain of nodes. Each variable is a virtual register of its own; `redundancy` removes most of them."""
 
-    values: dict[str, Value]
-    shown: Value | None = None  # what the display holds
-    is_open: bool = False  # a digit or +/- would change the number on display
-    live: Live = field(default_factory=Live)
+    commutative, may_clear_errors = ("+", "*"), True
 
+    def __init__(self) -> None:
+        super().__init__()
+        self.values: dict[str, Value] = {}  # of the levels of the stack and the virtual registers that are live
+        self.last, self.source = Node(), Node()  # the end of the chain, and the RPN instruction that it has got to
+        self._scratch, self._made = dict[Variable, Address](), count()
 
-class Tracker:
-    def __init__(self, places: dict[Address, int]) -> None:
-        self.places, self.registers = places, max(places.values()) + 1
-        self.homes = {slot: places[name] for slot, name in zip(SLOTS, STACK, strict=True)}
-        self.homes |= {str(name): place for name, place in places.items() if is_virtual(name)}
-        self.lines: list[Line] = []
-        self.jumps: dict[Line, Node] = {}
-        self.path, self.origin = self.at_rest(), 0
+    def emit(self, op: Op, subject: Target | Operand | None = None) -> None:
+        if isinstance(subject, Variable) and subject.address is None:
+            subject = virtual_register(str(self._scratch.setdefault(subject, len(self._scratch))))
+        elif isinstance(subject, Variable) and subject.address is not None:
+            subject = Operand(Kind.REGISTER, subject.address)
+        assert subject is None or isinstance(subject, Operand)
+        self.go_on_at(Node(op, subject, self.source.line, (*self.source.order[:1], next(self._made)), shown=""))
 
-    def at_rest(self, x_in_display: bool = False) -> Locations:
-        return Locations({**self.homes, "x": DISPLAY}, DISPLAY) if x_in_display else Locations({**self.homes})
+    def go_on_at(self, node: Node) -> None:
+        self.last.next = self.last = node
 
-    def emit(self, keys: str, goal: Node | None = None) -> None:
-        self.lines += [Line(key, self.origin) for key in keys.split("; ")]
-        self.jumps |= {self.lines[-1]: goal} if goal else {}
+    def keep(self, live: Collection[str]) -> None:
+        self.values = {slot: value for slot, value in self.values.items() if slot in live}
 
-    def closing(self) -> str:
-        """The key that ends a number on display, if one is open."""
-        was_open, self.path.is_open = self.path.is_open, False
-        return "=; " * was_open
+    def take_display(self) -> Variable:
+        self.shown = []
+        self.store(variable := Variable(""))
+        return variable
 
-    def show(self, slot: str) -> None:
-        """Bring a value into the display. What is only there, and is still needed, is stored first."""
-        path = self.path
-        if path.values[slot] == path.shown:
+    def is_needed(self, variable: Variable, but_for: str = "") -> bool:
+        return any(variable in ir.parts(value) for slot, value in self.values.items() if slot != but_for)
+
+    def set(self, target: Variable, value: Value) -> None:
+        """Store a value. From now on it is read from there, and whatever the target held from a new variable."""
+        if value == target:
             return
-        value = starting_with(path.values[slot], path.shown)
-        others = {path.values[each] for each in path.live} - {path.values[slot]}
-        if DISPLAY in (*leaves(value)[1:], *(leaf for other in others for leaf in leaves(other))):
-            self.spill(DISPLAY)
-            value = starting_with(path.values[slot], path.shown)
-        keys = keys_of(value, path.shown)
-        self.emit((self.closing() if keys[0] in PART_OF_A_NUMBER else "") + "; ".join(keys))
-        path.is_open = keys[-1] in PART_OF_A_NUMBER and not isinstance(leaves(value)[-1], int)
-        if isinstance(value, Formula):
-            self.move(path.values[slot], DISPLAY)
+        changes: dict[Value, Value] = {target: (old := Variable(""))}
+        if target.address is None or not _is_cheap(value):
+            changes[value] = target
+        self.values = {slot: ir.rewritten(each, changes.get) for slot, each in self.values.items()}
+        if self.is_needed(old):
+            self.load(value)
+            self.emit(OPS["X<>"], target)
+            self.shown = []
+            self.store(old)
         else:
-            path.shown = value
+            self.assign(target, value)
 
-    def to_t(self, slot: str, needed: bool) -> None:
-        path = self.path
-        self.show(slot)
-        path.live = path.live if needed else path.live - {slot}
-        if self.holding(DISPLAY):
-            self.spill(DISPLAY)
-        self.emit("X<>T")
-        path.shown, path.is_open = None, False
+    def work_out(self, slots: Collection[str]) -> None:
+        """Store those of these values that are formulas."""
+        for slot in sorted(slots, key=lambda slot: (not self.can_start(self.values[slot]), slot == "x", slot)):
+            if isinstance(value := self.values[slot], Apply) and value.operands:
+                self.set(Variable(""), value)
 
-    def evaluate_all(self, but: Collection[str] = ()) -> None:
-        for slot in sorted(self.path.live - {*but}, key=lambda slot: (slot == "x", slot)):
-            if isinstance(self.path.values[slot], Formula):
-                self.show(slot)
+    def operands(self, slots: Collection[str], kept: Collection[str]) -> tuple[Value, ...]:
+        """The values in these slots. Those that are used twice, or stay in one of the kept slots, are stored."""
+        uses = [self.values[slot] for slot in (*slots, *kept)]
+        self.work_out([slot for slot in slots if uses.count(self.values[slot]) > 1])
+        return tuple(self.values[slot] for slot in slots)
 
-    def holding(self, place: Value) -> list[str]:
-        """The live values that need this register, or the display."""
-        return [slot for slot in sorted(self.path.live) if place in leaves(self.path.values[slot])]
+    def settle(self, variables: Mapping[str, Variable], *shown: Value) -> None:
+        """Store the values in these variables. Then `hand_over` the others."""
+        waiting = {f"shown {at}": value for at, value in enumerate(shown)}
+        self.keep(variables)
+        self.values |= waiting
+        while left := sorted(self.values.keys() - waiting.keys()):
+            slot = min(left, key=lambda at: (not self.can_start(self.values[at]), self.is_needed(variables[at], at)))
+            self.set(variables[slot], self.values.pop(slot))
+        self.hand_over(*self.values.values())
 
-    def move(self, old: Value, new: Value) -> None:
-        self.path.values |= {slot: substituted(self.path.values[slot], old, new) for slot in self.path.live}
-        self.path.shown = new
 
-    def spill(self, place: Value) -> None:
-        """Store the display in a register that is free: its own home, if possible."""
-        spare = (number for number in count() if number not in self.places.values())
-        homes = [self.homes[slot] for slot in self.holding(place) if self.path.values[slot] == place]
-        register = next(at for each in (homes, spare) for at in each if not self.holding(at))
-        self.registers = max(self.registers, register + 1)
-        self.emit(f"STO {register:02}")
-        self.path.is_open = False
-        self.move(place, register)
-
-    def evict(self, register: int) -> None:
-        """Move away whatever needs a register that is about to change."""
-        while holders := self.holding(register):
-            self.show(holders[0])
-            if self.path.shown == register:
-                self.spill(register)
-
-    def settle(self, x_in_display: bool) -> None:
-        """Bring every live value to its home."""
-        path, values = self.path, self.path.values
-        slots = sorted(path.live - ({"x"} if x_in_display else set()))
-        while misplaced := [slot for slot in slots if values[slot] != self.homes[slot]]:
-            ready = [slot for slot in misplaced if {*self.holding(self.homes[slot])} <= {slot}]
-            if not ready:
-                self.evict(self.homes[misplaced[0]])
-                continue
-            slot = min(ready, key=lambda at: (values[at] != path.shown, DISPLAY not in leaves(values[at]), at == "x"))
-            self.show(slot)
-            self.emit(f"STO {self.homes[slot]:02}")
-            path.is_open = False
-            if path.shown == DISPLAY:
-                self.move(DISPLAY, self.homes[slot])
-            values[slot] = self.homes[slot]
-            path.shown = self.homes[slot] if slot == "x" else path.shown
-        if x_in_display and "x" in path.live:
-            self.show("x")
+def _is_cheap(value: Value) -> bool:
+    """Whether it takes no more steps than a recall, and needs no variable."""
+    if isinstance(value, Constant):
+        return len(f"{value.value:f}".removeprefix("0")) <= 2
+    return isinstance(value.address, int) if isinstance(value, Variable) else value == ir.apply("PI")

@@ -3,9 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from rpnkit.codegen.lift import financial_registers
+from rpnkit.codegen.output import Keyboard
 from rpnkit.codegen.virtual import register_of
-from rpnkit.machines.ti59.backend import FUNCTIONS, NO_NUMBER_FLAG, UNLIFTED_FLAG, push_keys
-from rpnkit.machines.ti59.lines import ENTER_KEY
 from rpnkit.ops import PLACES, STACK, Shape
 from rpnkit.porting.job import starts_a_run
 from rpnkit.porting.keys.keymap import Keymap, is_number
@@ -16,7 +15,6 @@ _ON_THE_STACK = {
     "X<>Y": "RCL {X}; EXC {Y}; STO {X}",
     "RDN": "RCL {X}; EXC {T}; EXC {Z}; EXC {Y}; STO {X}",
     "CHS": "RCL {X}; +/-; STO {X}",
-    **{name: "RCL {X}; STO {L}; " + keys + "; STO {X}" for name, keys in FUNCTIONS.items()},
     **{
         sign: "RCL {Y}; " + sign + "; RCL {X}; =; EXC {X}; STO {L}; RCL {T}; EXC {Z}; STO {Y}; RCL {X}"
         for sign in "+-*/"
@@ -34,22 +32,28 @@ def number_keys(item: str) -> list[str]:
 
 
 class AlgebraicKeymap(Keymap):
+    @property
+    def keyboard(self) -> Keyboard:
+        assert self.output.keyboard
+        return self.output.keyboard
+
+    @property
+    def pushing(self) -> list[str]:
+        """The keys that push the display at a stop."""
+        return self.keyboard.push + [self.keyboard.lifted] * self.output.stops_unlifted
+
     def manual(self) -> list[str]:
-        output, push = self.output, " ".join(push_keys(self.output.registers))
-        size = output.modes.size
+        output, size, (_, enter, keys, no_number, _, stops) = self.output, self.output.modes.size, self.keyboard
+        push = " ".join(keys)
         lines = [f"Partition it with {size // self.job.target.memory.block_registers} OP 17."] if size else []
         lines += ["It rounds each result to ten digits, as the original did, which makes it slower."] * self.job.rounds
         if not output.inputs:
-            lines.append(f"For ENTER press {ENTER_KEY}; before R/S, which must keep its place, press {push} instead.")
-            return [*lines, f"To start or go on without keying a number, press STF {NO_NUMBER_FLAG} first."]
+            lines.append(f"For ENTER press {enter}; before R/S, which must keep its place, press {push} instead.")
+            return [*lines, f"To start or go on without keying a number, press {no_number} first."]
         lines += ["X<>T shows the result that was in Y."] * bool(output.y_in_t)
-        stops = [output.origins[at] for at, line in enumerate(output.instructions) if self._is_enter(line)]
-        if optional := " or ".join(self.job.place(line) for line in dict.fromkeys(stops) if line not in output.prompts):
-            lines.append(f"To go on from {optional} without keying a number, press STF {NO_NUMBER_FLAG} before R/S.")
+        if optional := " or ".join(map(self.job.place, sorted({*stops} - output.prompts))):
+            lines.append(f"To go on from {optional} without keying a number, press {no_number} before R/S.")
         return lines + [f"Between two numbers that you key at a stop, press {push}."] * bool(stops or output.prompts)
-
-    def _is_enter(self, instruction: Instruction) -> bool:
-        return self.job.target.code.spell(instruction) == ENTER_KEY
 
     def conditions(self) -> Iterator[str]:
         yield from super().conditions()
@@ -65,7 +69,7 @@ class AlgebraicKeymap(Keymap):
         return before, [*names[:1], *label, *(key for name in names[1:] for key in (name, "R/S"))]
 
     def keys_to_drop_x(self) -> list[str]:
-        return [f"INV STF {UNLIFTED_FLAG}", f"STF {NO_NUMBER_FLAG}"]
+        return [self.keyboard.lifted, self.keyboard.no_number]
 
     def translate(self, items: Sequence[str]) -> list[str]:
         keys = [self.keys_of(item)[0] for item in items]
@@ -81,9 +85,9 @@ class AlgebraicKeymap(Keymap):
             if is_number([key]):
                 translated += number_keys(item)
             elif starts_a_run(key):
-                translated += [f"STF {NO_NUMBER_FLAG}"] * (not waiting) + self.start(key, item)
+                translated += [self.keyboard.no_number] * (not waiting) + self.start(key, item)
                 waiting = False
-            elif name in _ON_THE_STACK and not (waiting and name == "CHS"):
+            elif name in (*_ON_THE_STACK, *self.keyboard.functions) and not (waiting and name == "CHS"):
                 translated += self._on_the_stack(name, item, waiting)
                 waiting = False
             elif name != "ENTER":
@@ -98,15 +102,15 @@ class AlgebraicKeymap(Keymap):
         if self.output.stops_unlifted and not waiting:
             raise self.lack(item)  # X may be off the stack
         places = {level: f"{self.output.registers[level]:02}" for level in STACK}
-        return self._push(()) * waiting + _ON_THE_STACK[name].format(**places).split("; ")
+        keys = _ON_THE_STACK.get(name) or "; ".join(("RCL {X}; STO {L}", *self.keyboard.functions[name], "STO {X}"))
+        return self._push(()) * waiting + keys.format(**places).split("; ")
 
     def _push(self, coming: Sequence[Instruction]) -> list[str]:
         """The keys for ENTER. The label key is shorter, but loses the place in the program, which R/S needs."""
         start = next((key for key in coming if starts_a_run(key)), None)
         if start and start.op.shape is not Shape.STOP:
-            return [ENTER_KEY]
-        settled = [f"INV STF {UNLIFTED_FLAG}"] * self.output.stops_unlifted
-        return [*push_keys(self.output.registers), *settled, f"RCL {self.output.registers['X']:02}"]
+            return [self.keyboard.enter]
+        return [*self.pushing, f"RCL {self.output.registers['X']:02}"]
 
     def start(self, key: Instruction, item: str) -> list[str]:
         if key.op.shape is Shape.STOP:

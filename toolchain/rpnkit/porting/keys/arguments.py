@@ -7,7 +7,6 @@ from collections.abc import Sequence
 
 from rpnkit.codegen import lift
 from rpnkit.codegen.virtual import register_of
-from rpnkit.machines.ti59.backend import FUNCTIONS, NO_NUMBER_FLAG, UNLIFTED_FLAG, push_keys
 from rpnkit.ops import Shape
 from rpnkit.porting.job import starts_a_run
 from rpnkit.porting.keys.algebraic import AlgebraicKeymap, number_keys
@@ -25,6 +24,7 @@ _OPERATORS = ("+", "-", "*", "/", "Y^X")
 class ArgumentKeys:
     def __init__(self, keymap: AlgebraicKeymap) -> None:
         self.keymap, self.output = keymap, keymap.output
+        self.functions = {**keymap.keyboard.functions, "CHS": ["+/-"]}
         self.stopped_at(0, lifts=True)
 
     def stopped_at(self, position: int, lifts: bool) -> None:
@@ -58,9 +58,9 @@ class ArgumentKeys:
             self._push(tuple(keys), replacing=not self.state.lift)
         elif name == "ENTER":
             self._push(levels[-1], replacing=False)
-        elif name in (*FUNCTIONS, "CHS") and levels[-1] not in (_RESULT, _IN_T, _LOST):
-            levels[-1] += tuple(FUNCTIONS.get(name, "+/-").split("; "))
-        elif name in (*FUNCTIONS, "CHS", *_OPERATORS, "X<>Y"):
+        elif name in self.functions and levels[-1] not in (_RESULT, _IN_T, _LOST):
+            levels[-1] += tuple(self.functions[name])
+        elif name in (*self.functions, *_OPERATORS, "X<>Y"):
             self._calculate(name, item)
         else:
             self._store_or_set(key, item)
@@ -73,13 +73,13 @@ class ArgumentKeys:
     def _calculate(self, name: str, item: str) -> None:
         self.keyed = None
         x = self.levels.pop()
-        y = self.levels.pop() if self.levels and name not in (*FUNCTIONS, "CHS") else _LOST
+        y = self.levels.pop() if self.levels and name not in self.functions else _LOST
         if name == "X<>Y" and y != _IN_T:
             self.levels += [x, y]
             return
-        if name in (*FUNCTIONS, "CHS", "X<>Y"):
+        if name in (*self.functions, "X<>Y"):
             self._show(x, item)
-            self._press(FUNCTIONS.get(name, "+/-" if name == "CHS" else "X<>T").split("; "))
+            self._press(self.functions.get(name, ["X<>T"]))
             self.levels += [_IN_T] * (name == "X<>Y")
         elif x == _RESULT and y == _IN_T:
             self._press(["X<>T", name, "X<>T", "="])
@@ -125,11 +125,10 @@ class ArgumentKeys:
         if self.keyed is None or self.keyed < overwrites + self.is_prompt:
             raise NoSuchKeys(self.keymap.lack(item, "key a number at this stop, and nothing else").diagnostics)
         keyed = levels[len(levels) - (self.keyed - overwrites) :]
-        settled = [f"INV STF {UNLIFTED_FLAG}"] * self.output.stops_unlifted
         for at, level in enumerate(keyed):
-            self._press([*push_keys(self.output.registers), *settled] * (at > 0))
+            self._press(self.keymap.pushing * (at > 0))
             self._show(level if level != _RESULT else (f"RCL {self.output.registers['X']:02}",), item)
-        self._pressed += [f"STF {NO_NUMBER_FLAG}"] * (not keyed)
+        self._pressed += [self.keymap.keyboard.no_number] * (not keyed)
 
     def _show(self, level: Level, item: str) -> None:
         if level != self.shown or level == _LOST:

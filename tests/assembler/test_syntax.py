@@ -84,7 +84,7 @@ def test_blocks_are_nodes_and_every_name_has_a_place():
     (run,) = second.body
     (row,) = run.body
     assert (second.line.directive, run.line.text, row.displays) == ("else", "One", ("1.", "A | B"))
-    assert [at(row.line.span_of(key)) for key in row.keys] == [(8, 9, "3"), (8, 11, "A")]
+    assert [at(row.span_of(key)) for key in row.keys] == [(8, 9, "3"), (8, 11, "A")]
 
 
 def test_tokens_have_kinds():

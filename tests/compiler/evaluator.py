@@ -8,7 +8,7 @@ from rpnkit.numeric.family import family
 from rpnkit.numeric.thirteen import DomainError
 from rpnkit.numeric.ti59 import arithmetic, logarithms, number, trigonometry
 from rpnkit.syntax import parse
-from rpnkit.syntax.tree import ControlBlock, Expression, FunctionBlock
+from rpnkit.syntax.tree import Compound, Expression
 
 RELATIONS = {"==": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
 KEYS = {
@@ -43,7 +43,9 @@ class Leave(Exception):
 
 class Evaluator:
     def __init__(self, source, machine, registers, answers):
-        self.functions = {node.name.text: node for node in parse(source).tree if isinstance(node, FunctionBlock)}
+        self.functions = {
+            node.name.text: node for node in parse(source).tree if isinstance(node, Compound) and node.name
+        }
         self.family = machine.behaviour and family(machine.behaviour.arithmetic).functions
         self.has_mod = machine.code.parse("MOD") is not None
         self.digits = 10 if machine.behaviour else 13
@@ -125,7 +127,7 @@ class Evaluator:
             self.fuel -= 1
             if self.fuel < 0:
                 raise NoResult
-            if isinstance(node, ControlBlock):
+            if isinstance(node, Compound):
                 self.control(node, names)
             elif node.keyword == "assignment":
                 self.assign(node.clauses[0].values, *node.clauses[1], names)

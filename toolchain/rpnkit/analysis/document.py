@@ -9,7 +9,7 @@ from rpnkit.diagnostics import Span
 from rpnkit.files import LARGEST_FILE, LINE_END
 from rpnkit.program import SourceLine
 from rpnkit.syntax import Token, parse
-from rpnkit.syntax.tree import ExampleRow, Node, ParsedLine, mnemonic_length
+from rpnkit.syntax.tree import Node, ParsedLine, mnemonic_length
 
 OPERANDS = ("NAME", "NUMBER", "STRING", ")", "]")  # the kinds of token that end a value
 
@@ -79,11 +79,11 @@ class Document:
 
     def _rows(self, nodes: Iterable[Node], blocks: tuple[ParsedLine, ...]) -> Iterator[DocumentLine]:
         for node in nodes:
-            if isinstance(node, ParsedLine | ExampleRow):
-                yield self._row(node if isinstance(node, ParsedLine) else node.line, blocks)
+            if isinstance(node, ParsedLine):
+                yield self._row(node, blocks)
                 continue
             last = node.end.source.span.line if node.end else len(LINE_END.split(self.text))
-            for index, branch in enumerate(getattr(node, "branches", [node])):
+            for index, branch in enumerate(node.branches):
                 yield self._row(branch.line, blocks)._replace(last=last, closes=index > 0)
                 yield from self._rows(branch.body, (*blocks, branch.line))
             if node.end:

@@ -58,7 +58,7 @@ class Declarations:
         self.machine = machine
         self.symbols: dict[Key, Symbol] = {}
         self.constants: dict[str, Decimal] = {}
-        self.functions: dict[str, Instruction] = {}  # of plug-in modules, by their names in capitals
+        self.module_functions: dict[str, Instruction] = {}  # by their names in capitals
         self.modes = Modes()
         self.size_site: Site | None = None
         self._declared_at: dict[Key, Span] = {}
@@ -141,13 +141,13 @@ class Declarations:
             if phrase[0].text.upper().startswith("SIZE"):
                 self.size_site = site
 
-    def function(self, words: Sequence[Word]) -> None:
+    def xrom(self, words: Sequence[Word]) -> None:
         if len(words) < 2:
             raise SourceError("a module function needs a name and its two numbers", advice_for("xrom"))
         text = f"XROM {text_of(words[1:])}"
         if not (instruction := self.machine.code.parse(text)):
             raise SourceError(*explain(text, self.machine))
-        if self.functions.setdefault(words[0].text.strip('"').upper(), instruction) != instruction:
+        if self.module_functions.setdefault(words[0].text.strip('"').upper(), instruction) != instruction:
             raise SourceError(f"{quoted(words[0].text)} already names another function", "rename one", words[0])
 
     def _claim(self, name: Word, site: Site) -> None:

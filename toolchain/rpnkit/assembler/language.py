@@ -9,11 +9,12 @@ from rpnkit.assembler.bases import key_numerals
 from rpnkit.assembler.capacity import check_registers, lengthen_jumps, measure
 from rpnkit.assembler.checks import check_skips
 from rpnkit.assembler.declarations import Symbol
-from rpnkit.assembler.expansion import Expansion, ModuleOpener
+from rpnkit.assembler.expansion import Expansion
 from rpnkit.assembler.flow import Flow
 from rpnkit.assembler.lint import lint
 from rpnkit.assembler.numbers import settle_numbers
 from rpnkit.assembler.resolution import Resolution
+from rpnkit.assembler.sources import ModuleOpener, Sources
 from rpnkit.assembler.statements import Complaints, Piece
 from rpnkit.diagnostics import Report
 from rpnkit.files import Opener
@@ -45,7 +46,7 @@ def translate(
 ) -> Program:
     """Assemble the lines. Raises `Error` with every fault of the source."""
     complaints = Complaints(report)
-    expansion = Expansion(machine, complaints, open_beside, open_module)
+    expansion = Expansion(machine, Sources(open_beside, open_module, complaints), complaints)
     expansion.read(lines)
     machine = expansion.declarations.machine  # with its modules
     allocated = []
@@ -84,7 +85,7 @@ def translate(
         tuple(expansion.examples),
         registers,
         Modes(flags=flags).over(expansion.declarations.modes),
-        (*unplaced, *expansion.comments),
+        (*unplaced, *expansion.comments.take()),
         machine.modules,
     )
 

@@ -9,7 +9,7 @@ from rpnkit.assembler.declarations import Symbol
 from rpnkit.assembler.expansion import Expansion
 from rpnkit.assembler.plain_part import PlainPart
 from rpnkit.assembler.statements import Complaints, Site, Statement
-from rpnkit.compiler import compile_functions
+from rpnkit.compiler.cache import compile_functions
 from rpnkit.compiler.unit import Compiled, Unit
 from rpnkit.diagnostics import Error, plural
 from rpnkit.ops import OPS, Kind

@@ -10,12 +10,12 @@ from rpnkit.assembler.expansion import DeclaredFunction, Expansion
 from rpnkit.assembler.resolution import Resolution
 from rpnkit.assembler.statements import Complaints, Statement
 from rpnkit.codegen.context import index_register
-from rpnkit.compiler import called_in, expressions_in
+from rpnkit.compiler.expressions import called_in
 from rpnkit.compiler.ir import Verbatim
 from rpnkit.compiler.unit import Unit
 from rpnkit.ops import OPS, Kind, Shape
 from rpnkit.program import Address, Instruction, Operand, labels_in
-from rpnkit.syntax.tree import Word
+from rpnkit.syntax.tree import Word, expressions_in
 
 _ENDINGS = (Shape.RETURN, Shape.JUMP, Shape.END)
 

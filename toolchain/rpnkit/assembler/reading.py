@@ -79,7 +79,7 @@ class StatementReader:
         return keys_of(text) or keys_of(f"{rounding.normalize(number[1]):e}" if number[1] else "0")
 
     def _module_function(self, text: str) -> Instruction | None:
-        if not (functions := self._declared.functions):
+        if not (functions := self._declared.module_functions):
             return None
         prefixed = _BY_NAME.fullmatch(text.upper())
         return functions.get(prefixed[1] if prefixed else text.upper())

@@ -3,15 +3,10 @@
 unit              what the assembler hands over, and gets back
 stages            the stages in their order; start reading here. `cache` remembers their results
 ir                the routines, blocks, steps and formulas that they work on
-lowering          syntax tree to routines, with `expressions`, `folding`, `remainders` and `builtins.rpn`
+lowering          syntax tree to routines, with `expressions`, `remainders`, `builder`, `folding` and `builtins.rpn`
 checks            unset locals, recursion and the depth of calls
 loops             `for` as DSE, ISG or DSZ
 inlining          calls copied in, and then `simplify`
 backend, graph    what a back end supplies, and its way into the code generator's graph
 stack/            the back end for RPN machines; another machine has its own `compiler.py`
 """
-
-from rpnkit.compiler.cache import compile_functions
-from rpnkit.compiler.expressions import called_in, expressions_in
-
-__all__ = ["called_in", "compile_functions", "expressions_in"]

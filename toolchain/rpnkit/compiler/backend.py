@@ -52,7 +52,6 @@ class Plan(NamedTuple):
 class Backend(ABC):
     """A machine that is no RPN machine has a subclass as `BACKEND` in its `compiler.py`."""
 
-    digits: int  # of a number
     most_arguments: int  # of a call that is not copied in
     most_results: int
     pi: Value

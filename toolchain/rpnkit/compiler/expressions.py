@@ -1,76 +1,32 @@
 """Lowers a function's expressions and conditions. A call leaves the tree and becomes a step of its own."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from decimal import ROUND_HALF_UP, Decimal, DecimalException
-from typing import NamedTuple
 
 from rpnkit.codegen.virtual import VERBATIM
 from rpnkit.compiler import ir, remainders
-from rpnkit.compiler.backend import FUNCTION_NAMES, Backend
-from rpnkit.compiler.folding import folded
-from rpnkit.compiler.formulas import describe, formula
+from rpnkit.compiler.backend import FUNCTION_NAMES
+from rpnkit.compiler.builder import Builder, Scope
+from rpnkit.compiler.formulas import describe
 from rpnkit.compiler.ir import ONE, ZERO, Apply, Block, Constant, Element, Routine, Step, Value, Variable
-from rpnkit.compiler.unit import Unit
 from rpnkit.diagnostics import did_you_mean, plural, quoted
 from rpnkit.numeric.words import DIGITS, MAX_EXPONENT, private_context
 from rpnkit.ops import OPS, STACK, Kind, Op, Shape
-from rpnkit.program import Address, Operand
-from rpnkit.syntax.tree import Expression, FunctionBlock, Node, SourceError, lines_in
+from rpnkit.program import Operand
+from rpnkit.syntax.tree import Compound, Expression, SourceError, expressions_in
 
 _OPERATORS = {"+": "+", "-": "-", "*": "*", "/": "/", "^": "Y^X"}
 _RELATIONS = {"==": "=", "!=": "!=", "<": "<", "<=": "<=", ">": ">", ">=": ">="}
 _SOLVERS = {"solve": "SOLVE", "integrate": "INTEG"}
-_NEVER_NEGATIVE, _KEEPING_SIGN = ("ABS", "X^2", "SQRT", "E^X", "PI"), ("+", "*", "/", "1/X", "INT", "FRAC")
 
 
-class Scope(NamedTuple):
-    """What all the functions of a source share."""
-
-    unit: Unit
-    backend: Backend
-    routines: Mapping[str, Routine]
-    built_in: Callable[[str], Routine | None]
-    registers: dict[Address, Variable]  # one variable for each, whatever its names
-    prompts: list[tuple[str, str]]  # each text that the machine cannot show, after its function's name
-
-
-class ExpressionLowering:
-    """Adds steps and blocks to one routine. Its methods raise `SourceError`."""
+class ExpressionLowering(Builder):
+    """Its methods raise `SourceError`."""
 
     def __init__(self, routine: Routine, scope: Scope, assigned: set[str]) -> None:
-        self.routine, self.scope, self.backend, self.unit = routine, scope, scope.backend, scope.unit
+        super().__init__(routine, scope)
+        self.unit = scope.unit
         self.locals = {name: Variable(name, owner="" if routine.is_built_in else routine.name) for name in assigned}
-        self.guards: dict[Block, Step] = {}  # for a block that only one comparison leads to, if it holds
-        self.place = routine.place
-        self.block = Block()
-        routine.blocks.append(self.block)
-
-    # Blocks.
-
-    def emit(self, step: Step) -> None:
-        self.block.steps.append(step)
-
-    def go_to(self, goal: Block, then: Block | None = None) -> None:
-        """End the block with a jump, and go on in `then`, or else in the goal."""
-        self.block.next = goal
-        self.start(then or goal)
-
-    def start(self, block: Block) -> None:
-        self.block = block
-        self.routine.blocks.append(block)
-
-    def test(self, step: Step, yes: Block, no: Block) -> None:
-        self.emit(step)
-        self.block.next, self.block.otherwise = yes, no
-        self.start(Block())
-
-    def held(self, value: Value) -> Variable:
-        self.emit(ir.copy(variable := Variable(describe(value)), value, self.place))
-        return variable
-
-    def named(self, value: Value) -> Value:
-        """The value, in a form that is cheap to use twice."""
-        return self.held(value) if isinstance(value, Apply | Element) else value
 
     # Names.
 
@@ -94,7 +50,7 @@ class ExpressionLowering:
                 raise SourceError(f"'{name}' is a block of registers", f"choose one: {name}[0] is the first", node)
             return self.register(registers[0], name)
         if name in self.unit.constants:
-            held = _constant(number := self.unit.constants[name], self.backend.digits, node)
+            held = _constant(number := self.unit.constants[name], self.unit.machine.digits, node)
             return held if held.value == number else _constant(number, DIGITS, node)  # as in braces
         if name in self.locals:
             return self.locals[name]
@@ -132,7 +88,7 @@ class ExpressionLowering:
             return self.truth(node)
         match node.kind, node.text:
             case "number", text:
-                return _constant(text, self.backend.digits, node)
+                return _constant(text, self.unit.machine.digits, node)
             case "name", _:
                 return self._name(node)
             case "element", _:
@@ -162,9 +118,6 @@ class ExpressionLowering:
 
     def is_own(self, name: str) -> bool:
         return name in self.scope.routines or name in self.unit.plain_labels
-
-    def operation(self, op: Op, *operands: Value) -> Value:
-        return folded(op, operands, self.backend)
 
     def truth(self, node: Expression) -> Variable:
         result, yes, no, after = Variable("truth"), Block(), Block(), Block()
@@ -206,13 +159,6 @@ class ExpressionLowering:
         else:
             self.test(Step(OPS["F?"], self.place, operand=flag), yes, no)
 
-    def compare(self, left: Value, relation: str, right: Value, yes: Block, no: Block) -> None:
-        if isinstance(left, Constant) and isinstance(right, Constant):
-            order = "<" if left.value < right.value else ">" if left.value > right.value else "="
-            self.go_to(yes if (order != "=" if relation == "!=" else order in relation) else no, Block())
-            return
-        self.test(Step(OPS[f"X{relation}Y?"], self.place, (left, right)), yes, no)
-
     def _sides(self, node: Expression) -> list[Value]:
         """Those of a comparison."""
         left, right = node.operands
@@ -244,10 +190,7 @@ class ExpressionLowering:
 
     def _call_routine(self, routine: Routine, node: Expression, values: list[Value], wanted: int) -> Sequence[Value]:
         _expect(node, "takes", len(routine.parameters), len(values))
-        name = formula(Op(node.text.lstrip("_")), [describe(value) for value in values])
-        results = tuple(Variable(name) for _ in range(wanted))
-        self.emit(Step(ir.CALL, self.place, tuple(values), results, callee=routine))
-        return results
+        return self.call_routine(routine, node.text.lstrip("_"), values, wanted)
 
     def _call_built_in(self, node: Expression, wanted: int) -> Sequence[Value]:
         name = node.text.lower()
@@ -262,27 +205,6 @@ class ExpressionLowering:
         while name in ("min", "max") and len(values) > 2:
             values[:2] = self._call_routine(routine, node, values[:2], 1)
         return self._call_routine(routine, node, values, wanted)
-
-    def built(self, name: str, *values: Value) -> Value:
-        """The result of the machine's key of that name, or else of the function in `builtins.rpn`."""
-        if op := self.backend.function(name):
-            return self.operation(op, *values)
-        routine = self.scope.built_in(name)
-        assert routine
-        return self._call_routine(routine, Expression("function", name, 0), list(values), 1)[0]
-
-    def is_not_negative(self, value: Value) -> bool:
-        """Whether its formula says so, or the test that leads to this block, and nothing has set the value since."""
-        if isinstance(value, Constant):
-            return value >= ZERO
-        if isinstance(value, Apply):
-            keeps_sign = value.op.name in _KEEPING_SIGN and all(map(self.is_not_negative, value.operands))
-            return keeps_sign or value.op.name in _NEVER_NEGATIVE
-        test = self.guards.get(self.block)
-        if not test or not ir.is_local(value) or any(value in step.results for step in self.block.steps):
-            return False
-        subject, limit = test.operands
-        return test.op.relation in (">", ">=") and subject is value and isinstance(limit, Constant) and limit >= ZERO
 
     def _call_label(self, node: Expression, wanted: int) -> Sequence[Value]:
         if not (verbatim := self.unit.plain_labels[node.text]):
@@ -355,13 +277,7 @@ class ExpressionLowering:
         return True
 
 
-def expressions_in(nodes: Sequence[Node]) -> Iterator[Expression]:
-    """Every expression of these statements, with every part of it."""
-    clauses = (clause for line in lines_in(nodes) for clause in line.clauses)
-    return (part for clause in clauses for value in clause.values for part in value.parts())
-
-
-def called_in(function: FunctionBlock) -> set[str]:
+def called_in(function: Compound) -> set[str]:
     """The names that a function calls, or hands to `solve` or `integrate`."""
     calls = [part for part in expressions_in(function.body) if part.kind == "function"]
     return {part.text for call in calls for part in (call, *call.operands[: call.text.lower() in _SOLVERS])}

@@ -7,7 +7,8 @@ from pathlib import Path
 from rpnkit.codegen.virtual import VERBATIM
 from rpnkit.compiler import ir
 from rpnkit.compiler.backend import Backend
-from rpnkit.compiler.expressions import ExpressionLowering, Scope
+from rpnkit.compiler.builder import Scope
+from rpnkit.compiler.expressions import ExpressionLowering
 from rpnkit.compiler.ir import Block, Constant, Element, Loop, Place, Routine, Step, Target, Value, Variable
 from rpnkit.compiler.unit import Unit
 from rpnkit.diagnostics import Diagnostic, Error, plural
@@ -15,7 +16,7 @@ from rpnkit.ops import OPS
 from rpnkit.program import EMPTY, source_lines
 from rpnkit.syntax.parser import parse_lines
 from rpnkit.syntax.statements import ASSIGNMENT, CALL
-from rpnkit.syntax.tree import ControlBlock, Expression, FunctionBlock, Node, ParsedLine, SourceError, lines_in
+from rpnkit.syntax.tree import Compound, Expression, Node, ParsedLine, SourceError, lines_in
 
 _BUILT_INS = Path(__file__).with_name("builtins.rpn")
 
@@ -51,12 +52,12 @@ def _assigned_in(nodes: Sequence[Node]) -> set[str]:
 
 
 @cache
-def _built_ins() -> dict[str, FunctionBlock]:
-    tree, _ = parse_lines(source_lines(_BUILT_INS.read_text(encoding="utf-8"), _BUILT_INS.name))
-    return {node.name.text: node for node in tree if isinstance(node, FunctionBlock) and node.name}
+def _built_ins() -> dict[str, Compound]:
+    tree, *_ = parse_lines(source_lines(_BUILT_INS.read_text(encoding="utf-8"), _BUILT_INS.name))
+    return {node.name.text: node for node in tree if isinstance(node, Compound) and node.name}
 
 
-def _declare(function: FunctionBlock) -> Routine:
+def _declare(function: Compound) -> Routine:
     assert function.name
     name = function.name.text
     parameters = tuple(Variable(word.text) for word in function.parameters)
@@ -64,7 +65,7 @@ def _declare(function: FunctionBlock) -> Routine:
 
 
 class _Lowering(ExpressionLowering):
-    def __init__(self, routine: Routine, function: FunctionBlock, scope: Scope) -> None:
+    def __init__(self, routine: Routine, function: Compound, scope: Scope) -> None:
         super().__init__(routine, scope, _assigned_in(function.body))
         self.tree = function
         self.loops: list[dict[str, Block]] = []  # where `break` and `continue` lead, in each open loop
@@ -98,7 +99,6 @@ class _Lowering(ExpressionLowering):
 
     def body(self, nodes: Sequence[Node]) -> None:
         for node in nodes:
-            assert isinstance(node, ParsedLine | ControlBlock)
             self.enter(node if isinstance(node, ParsedLine) else node.line)
             try:
                 if isinstance(node, ParsedLine):
@@ -207,7 +207,7 @@ class _Lowering(ExpressionLowering):
 
     # Blocks of statements.
 
-    def control(self, node: ControlBlock) -> None:
+    def control(self, node: Compound) -> None:
         after, (line, body) = Block(), node.branches[0]
         if line.keyword == "asm":
             if (verbatim := self.unit.asm[line.source.span]).instructions:
@@ -241,7 +241,7 @@ class _Lowering(ExpressionLowering):
         except SourceError as error:
             self.complain(error)
 
-    def choice(self, node: ControlBlock, after: Block) -> None:
+    def choice(self, node: Compound, after: Block) -> None:
         for line, body in node.branches:
             otherwise = Block()
             if line.clauses:

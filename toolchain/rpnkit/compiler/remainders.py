@@ -1,20 +1,17 @@
 """`mod` and `%`. Without a MOD key they are built so that the result is exact, or the program stops with an error."""
 
 from decimal import Decimal
-from typing import TYPE_CHECKING
 
 from rpnkit.compiler import ir
+from rpnkit.compiler.builder import Builder
 from rpnkit.compiler.ir import ONE, ZERO, Apply, Constant, Value
 from rpnkit.numeric.words import MAX_EXPONENT
 from rpnkit.ops import OPS
 
-if TYPE_CHECKING:
-    from rpnkit.compiler.expressions import ExpressionLowering
-
 _SHORT = 5  # digits of a fraction. The multiples of a longer one soon have to be rounded
 
 
-def modulo(to: "ExpressionLowering", a: Value, b: Value) -> Value:
+def modulo(to: Builder, a: Value, b: Value) -> Value:
     """The remainder with the sign of b."""
     if key := to.backend.function("mod"):
         return to.operation(key, a, b)
@@ -30,7 +27,7 @@ def modulo(to: "ExpressionLowering", a: Value, b: Value) -> Value:
     return to.built("_positive" if to.is_not_negative(b) else "_with_sign_of", rest, named)
 
 
-def remainder(to: "ExpressionLowering", a: Value, b: Value) -> Value:
+def remainder(to: Builder, a: Value, b: Value) -> Value:
     """The operator %, whose result has the sign of a."""
     if b == _scale(b):
         return ir.apply("*", _rest(to, a, b), b)
@@ -41,7 +38,7 @@ def remainder(to: "ExpressionLowering", a: Value, b: Value) -> Value:
     return to.built("_negated_if", modulo(to, to.built("abs", a), size), a)
 
 
-def compared(to: "ExpressionLowering", a: Value, b: Value, number: Value) -> list[Value]:
+def compared(to: Builder, a: Value, b: Value, number: Value) -> list[Value]:
     """Two values that are equal if mod(a, b) is that number. Often its sign need not be put right for that."""
     if to.backend.function("mod") or not isinstance(number, Constant):
         return [modulo(to, a, b), number]
@@ -57,7 +54,7 @@ def compared(to: "ExpressionLowering", a: Value, b: Value, number: Value) -> lis
     return [modulo(to, a, b), number]
 
 
-def _rest(to: "ExpressionLowering", a: Value, b: Value) -> Value:
+def _rest(to: Builder, a: Value, b: Value) -> Value:
     """The remainder, or one that is out by b. If b has a scale, the result is in units of that."""
     if scale := _scale(b):  # the digits above it do not matter, so no number is too large
         part: Value = ir.apply("FRAC", a if scale == ONE else to.operation(OPS["/"], a, scale))
@@ -67,7 +64,7 @@ def _rest(to: "ExpressionLowering", a: Value, b: Value) -> Value:
         return ir.apply("-", part, ir.apply("/", ir.apply("INT", ir.apply("*", part, times)), times))
     if _is_long(b):
         return to.built("_rest_by_halves", a, b)
-    if isinstance(b, Constant) and (power := _last_place(b.value) + to.backend.digits) <= MAX_EXPONENT:
+    if isinstance(b, Constant) and (power := _last_place(b.value) + to.backend.machine.digits) <= MAX_EXPONENT:
         return to.built("_rest_below", a, b, Constant(Decimal(1).scaleb(power)))
     return to.built("_rest", a, b)
 

@@ -7,7 +7,6 @@ from itertools import chain
 from rpnkit.compiler import ir
 from rpnkit.compiler.backend import SUBROUTINES_HOPE, Backend, Plan
 from rpnkit.compiler.checks import check, check_conventions, levels_needed
-from rpnkit.compiler.expressions import expressions_in
 from rpnkit.compiler.graph import FarTooLong
 from rpnkit.compiler.inlining import callees_first, inline, worth_calling
 from rpnkit.compiler.ir import Routine
@@ -16,7 +15,7 @@ from rpnkit.compiler.lowering import lower
 from rpnkit.compiler.stack.backend import StackBackend
 from rpnkit.compiler.unit import Compiled, Unit
 from rpnkit.diagnostics import Error, Postponed, failure
-from rpnkit.syntax.tree import FunctionBlock, lines_in
+from rpnkit.syntax.tree import Compound, expressions_in, lines_in
 
 _SMALL, _HUGE = 60, 400  # steps: up to the first, every plan is tried, and beyond the second only one
 _HOPE = 1.25  # times the room that there is. Without new subroutines, another plan saves less than that
@@ -52,7 +51,7 @@ def compile_unit(unit: Unit, hurried: bool) -> Compiled:
 
 
 def _check_length(unit: Unit) -> None:
-    def parts(function: FunctionBlock) -> int:
+    def parts(function: Compound) -> int:
         return sum(1 for _ in chain(lines_in(function.body), expressions_in(function.body)))
 
     if sum(map(parts, unit.functions)) > _MOST_PARTS:

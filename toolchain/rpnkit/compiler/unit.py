@@ -7,7 +7,7 @@ from typing import NamedTuple
 from rpnkit.compiler.ir import Place, Verbatim
 from rpnkit.diagnostics import Span, plural
 from rpnkit.program import Address, Instruction, Name, Operand, registers_spanned
-from rpnkit.syntax.tree import FunctionBlock
+from rpnkit.syntax.tree import Compound
 from rpnkit.target.machine import Machine
 
 
@@ -15,7 +15,7 @@ class Unit(NamedTuple):
     """The functions of one source, and what the rest of that source has settled."""
 
     machine: Machine
-    functions: Sequence[FunctionBlock]  # with every `.if` decided
+    functions: Sequence[Compound]  # with every `.if` decided
     constants: Mapping[str, Decimal]
     declared: Mapping[str, Sequence[Operand]]  # registers, blocks and flags; "f.x" is a local that `asm` names
     flags: frozenset[str]  # the names that were declared as flags, although a register may stand in for one

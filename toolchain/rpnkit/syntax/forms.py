@@ -1,18 +1,9 @@
-"""The directives that exist, and the forms of a macro's first line and of an example's row."""
+"""The directives that exist, and the forms of the first line of a macro or function, and of an example's row."""
 
 import re
 
 from rpnkit.diagnostics import did_you_mean, quoted
-from rpnkit.syntax.tree import (
-    ExampleRow,
-    MacroBlock,
-    ParsedLine,
-    SourceError,
-    Word,
-    between_commas,
-    check_name,
-    joined,
-)
+from rpnkit.syntax.tree import NAME, Branch, Compound, ParsedLine, SourceError, Word, between_commas, check_name, joined
 
 # Each directive, with the lexer's state for the rest of its line, and what must follow it.
 DIRECTIVES = {
@@ -36,6 +27,7 @@ QUOTED_DISPLAY = r'"(?:[^"\\]|\\.){0,200}+"'
 
 # How the directives of other assemblers begin, and ours for the same thing.
 _HABITS = {("end",): "end", ("equ", "set", "def"): "const", ("reg", "var"): "register", ("if",): "if"}
+_SIGNATURE = re.compile(rf"\.\w+\s+({NAME})\s*(?:\(([^()]*)\)|(?=\s|$))\s*(?:at\s+(\S.*))?", re.IGNORECASE)
 _ROW = "write KEYS => DISPLAY, with any pauses first: 2 R/S => 13. | -12."
 
 
@@ -65,34 +57,45 @@ def advice_for(name: str) -> str:
     return f"write .{name} {DIRECTIVES[name][1]}".rstrip()
 
 
-def with_signature(macro: MacroBlock) -> MacroBlock:
-    """The macro with its name and parameters, or with an error on its first line."""
-    if macro.line.error:
-        return macro
+def with_signature(block: Compound) -> Compound:
+    """A macro or function with its name, parameters and label, or with an error on its first line."""
+    line = block.line
+    if line.error or line.directive not in ("macro", "function"):
+        return block
     try:
-        name, *parameters = _signature(macro.line)
+        (name, *parameters), label = _macro_signature(line) if line.directive == "macro" else _function_signature(line)
+        for at, word in enumerate((name, *parameters)):
+            check_name(word)
+            if at and word.text in (earlier.text for earlier in parameters[: at - 1]):
+                raise SourceError("two parameters have the same name", "rename one", word)
     except SourceError as error:
-        return macro._replace(line=macro.line._replace(error=error))
-    return macro._replace(name=name, parameters=tuple(parameters))
+        return Compound((Branch(line._replace(error=error), block.body),), block.end)
+    return block._replace(name=name, parameters=tuple(parameters), label=label)
 
 
-def _signature(line: ParsedLine) -> list[Word]:
-    name, parameters = line.words[0], list(map(joined, between_commas(line.words[1:])))
+def _macro_signature(line: ParsedLine) -> tuple[list[Word], tuple[Word, ...]]:
+    name, parameters = line.words[0], between_commas(line.words[1:])
     if "(" in name.text:
         raise SourceError("a macro's parameters take no parentheses", advice_for("macro"), name)
-    for word in (name, *parameters):
-        check_name(word)
-    if len({word.text for word in parameters}) < len(parameters):
-        raise SourceError("two parameters have the same name", "rename one")
-    return [name, *parameters]
+    return [name, *map(joined, parameters)], ()
 
 
-def example_row(line: ParsedLine) -> ExampleRow:
+def _function_signature(line: ParsedLine) -> tuple[list[Word], tuple[Word, ...]]:
+    if not (found := _SIGNATURE.fullmatch(line.source.text[: line.words[-1].at + line.words[-1].width])):
+        raise SourceError("a function starts with its name and parameters", advice_for("function"))
+    names, at = [Word(found[1], found.start(1), len(found[1]))], found.start(2)
+    for part in found[2].split(",") if found[2] and found[2].strip() else ():
+        names.append(Word(part.strip(), at + len(part) - len(part.lstrip()), len(part.strip())))
+        at += len(part) + 1
+    return names, tuple(word for word in line.words if found[3] and word.at >= found.start(3))
+
+
+def example_row(line: ParsedLine) -> ParsedLine:
     texts = [word.text for word in line.words]
     if "=>" not in texts:
         if any("=>" in text and '"' not in text for text in texts):
-            return ExampleRow(line._replace(error=SourceError("=> needs a space on each side", _ROW)))
-        return ExampleRow(line, line.words)
+            return line._replace(error=SourceError("=> needs a space on each side", _ROW))
+        return line._replace(keys=line.words)
     arrow = texts.index("=>")
     displays: list[list[str]] = [[]]
     for text in texts[arrow + 1 :]:
@@ -101,9 +104,8 @@ def example_row(line: ParsedLine) -> ExampleRow:
         else:
             displays[-1].append(text)
     if not arrow or not all(displays):
-        error = SourceError("a display is missing" if arrow else "the keys are missing", _ROW)
-        return ExampleRow(line._replace(error=error))
-    return ExampleRow(line, line.words[:arrow], tuple(_unquoted(" ".join(display)) for display in displays))
+        return line._replace(error=SourceError("a display is missing" if arrow else "the keys are missing", _ROW))
+    return line._replace(keys=line.words[:arrow], displays=tuple(_unquoted(" ".join(each)) for each in displays))
 
 
 def _unquoted(display: str) -> str:

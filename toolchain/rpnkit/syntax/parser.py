@@ -3,39 +3,23 @@
 Mnemonics are plain words, so `1/X`, `.` and `X#0?` need no rules of their own. The lexer reads one line at a time, and
 `nesting` matches each `.end` with its block.
 
-A new kind of block needs a row in `forms.DIRECTIVES` and in `nesting._BLOCKS`, a node, and a rule like `p_example`.
+A new kind of block needs a row in `forms.DIRECTIVES` and in `nesting._OPENERS`.
 """
 
 import re
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from typing import Any, NamedTuple
 
 from ply import lex, yacc
 
 from rpnkit.diagnostics import Diagnostic
-from rpnkit.files import LINE_END
 from rpnkit.numeric.integers import PREFIXED
-from rpnkit.program import SourceLine, source_lines
+from rpnkit.program import SourceLine
 from rpnkit.syntax import forms, statements
 from rpnkit.syntax.nesting import Nesting
-from rpnkit.syntax.tree import (
-    NAME,
-    Branch,
-    Clause,
-    ControlBlock,
-    ExampleBlock,
-    Expression,
-    FunctionBlock,
-    IfBlock,
-    MacroBlock,
-    Node,
-    ParsedLine,
-    SourceError,
-    Word,
-    lines_in,
-)
+from rpnkit.syntax.tree import NAME, Branch, Clause, Compound, Expression, Node, ParsedLine, SourceError, Word
 
 MOST_WORDS = 32
 MOST_TOKENS = 256
@@ -54,7 +38,6 @@ _OPERATORS = {
     **dict.fromkeys(("==", "!=", "<", "<=", ">", ">="), "COMPARISON"),
     "^": "POWER",
 }
-_BLOCK_TOKENS = ("IF", "MACRO", "EXAMPLE", "ELSE", "END", "UNCLOSED")
 _STRAY = {  # what to write for a sign that no expression has
     ";": "close it with }",
     "=": "compare with ==",
@@ -72,42 +55,7 @@ _INFIX = ("OR", "AND", "COMPARISON", "SUM", "PRODUCT", "POWER")
 _IN_USE = threading.Lock()  # PLY's lexer and parser keep their state in themselves
 
 
-class Token(NamedTuple):
-    """A piece of the text. `kind` is a terminal of the grammar, or SPACE, COMMENT, TEXT, INVALID or EXCESS."""
-
-    kind: str
-    text: str
-    line: int  # from 1, as in a `Span`
-    column: int
-
-
-class Parsed(NamedTuple):
-    tree: tuple[Node, ...]
-    tokens: tuple[Token, ...]  # their texts, joined, are the text that was parsed
-    diagnostics: tuple[Diagnostic, ...]
-
-
-def parse(text: str, file_name: str = "<text>") -> Parsed:
-    """Parse any text. Its errors are in the result, and are never raised."""
-    lines = source_lines(LINE_END.sub("\n", text.removeprefix("\ufeff")), file_name)
-    scanner = _Scanner()
-    tree = scanner.parse(lines)
-    errors = [
-        Diagnostic("error", error.message, line.span_of(error.place), error.fix)
-        for line in lines_in(tree)
-        if (error := line.error)
-    ]
-    diagnostics = sorted([*errors, *scanner.nesting.errors], key=lambda found: found.span or ())
-    return Parsed(tree, tuple(_tokens(text, scanner.lexemes)), tuple(diagnostics))
-
-
-def parse_lines(lines: Sequence[SourceLine]) -> tuple[tuple[Node, ...], list[Diagnostic]]:
-    """The tree, and the errors in how its blocks nest. Any other error is kept on its line."""
-    scanner = _Scanner()
-    return scanner.parse(lines), scanner.nesting.errors
-
-
-class _Lexeme(NamedTuple):
+class Lexeme(NamedTuple):
     """A token as PLY's parser wants it. `lexpos` counts from 0 in the line."""
 
     type: str
@@ -117,74 +65,53 @@ class _Lexeme(NamedTuple):
     lexer: None = None  # PLY would add this to a token that is in error
 
 
-def _tokens(text: str, lexemes: dict[int, list[_Lexeme]]) -> Iterator[Token]:
-    """The lexemes of each line, with the space and line ends between them. A byte order mark counts as space."""
-    if text.startswith("\ufeff"):
-        yield Token("SPACE", "\ufeff", 1, 0)
-    text = text.removeprefix("\ufeff")
-    for number, (line, ending) in enumerate(zip(LINE_END.split(text), [*LINE_END.findall(text), ""], strict=True), 1):
-        indent, at = len(line) - len(line.lstrip()), 0
-        pieces = [(kind, value, indent + start) for kind, value, start, *_ in lexemes.get(number, ())]
-        for kind, value, start in (*pieces, ("NEWLINE", ending, len(line))):
-            if start > at:
-                yield Token("SPACE", line[at:start], number, at + 1)
-            if value:
-                yield Token(kind, value, number, start + 1)
-            at = start + len(value)
+def parse_lines(lines: Sequence[SourceLine]) -> tuple[tuple[Node, ...], list[Diagnostic], dict[int, list[Lexeme]]]:
+    """The tree, the errors in how its blocks nest, and the lexemes by line number. Other errors stay on their lines."""
+    grammar = _GrammarWithExpressions if any("{" in line.text for line in lines) else _Grammar
+    if any(line.text[:9].lower() == ".function" for line in lines):
+        grammar = _GrammarWithFunctions
+    nesting, lexemes = Nesting(), dict[int, list[Lexeme]]()
 
-
-class _Scanner:
-    """Feeds the parser the tokens of one file. The open blocks decide how a line is read."""
-
-    def __init__(self) -> None:
-        self.lexemes: dict[int, list[_Lexeme]] = {}  # by line number
-        self.nesting = Nesting()
-
-    def parse(self, lines: Sequence[SourceLine]) -> tuple[Node, ...]:
-        grammar = _GrammarWithExpressions if any("{" in line.text for line in lines) else _Grammar
-        if any(line.text[:9].lower() == ".function" for line in lines):
-            grammar = _GrammarWithFunctions
-        stream = self._stream(lines)
-        with _IN_USE:
-            return tuple(_parser(grammar).parse(lexer=_lexer(), tokenfunc=lambda: next(stream, None)))
-
-    def _stream(self, lines: Sequence[SourceLine]) -> Iterator[_Lexeme]:
+    def stream() -> Iterator[Lexeme]:
         for line in lines:
-            state = self.nesting.state
-            lexemes = self.lexemes[line.span.line] = _lexed("" if line.instruction else line.text, state)
-            comment = None
-            if state == "function" and lexemes and lexemes[0].type not in ("DIRECTIVE", "KEYWORD", "COMMENT"):
-                yield _Lexeme("KEYWORD", "")
-            for lexeme in lexemes:
-                if lexeme.type == "DIRECTIVE":
-                    while lexeme.value.lower() == ".end" and self.nesting.is_in_statement:
-                        yield _Lexeme(self.nesting.abandon())
-                    yield lexeme._replace(type=self.nesting.directive(lexeme.value.lower(), line.span))
-                elif lexeme.type == "KEYWORD":
-                    yield lexeme._replace(type=self.nesting.keyword(lexeme.value.lower(), line.span))
-                elif lexeme.type == "COMMENT":
-                    comment = _COMMENT_MARK.sub("", lexeme.value, count=1)
-                elif lexeme.type != "TEXT":
-                    yield lexeme
-            yield _Lexeme("NEWLINE", (line, comment))
-        while self.nesting.open:
-            yield _Lexeme(self.nesting.abandon())
+            lexemes[line.span.line] = _lexed("" if line.instruction else line.text, nesting.state)
+            yield from _terminals(line, lexemes[line.span.line], nesting)
+        yield from map(Lexeme, nesting.abandon())
+
+    with _IN_USE:
+        tree = _parser(grammar).parse(lexer=_lexer(), tokenfunc=partial(next, stream(), None))
+    return tuple(tree), nesting.errors, lexemes
+
+
+def _terminals(line: SourceLine, lexemes: list[Lexeme], nesting: Nesting) -> Iterator[Lexeme]:
+    """What the grammar sees of one line. Its NEWLINE brings the line itself and the comment."""
+    first, comment = lexemes[0].type if lexemes else "COMMENT", None
+    if first in ("DIRECTIVE", "KEYWORD"):
+        yield from map(Lexeme, nesting.before(lexemes[0].value.lower(), line.span))
+    elif first != "COMMENT" and nesting.state == "function":
+        yield Lexeme("KEYWORD", "")
+    for lexeme in lexemes:
+        if lexeme.type == "COMMENT":
+            comment = _COMMENT_MARK.sub("", lexeme.value, count=1)
+        elif lexeme.type != "TEXT":
+            yield lexeme
+    yield Lexeme("NEWLINE", (line, comment))
 
 
 @lru_cache(maxsize=4096)  # lines repeat, and an editor sends the same ones after every key
-def _lexed(text: str, state: str) -> list[_Lexeme]:
+def _lexed(text: str, state: str) -> list[Lexeme]:
     lexer = _lexer()
     lexer.lexstatestack.clear()
     closes_asm = state == "asm" and re.match(r"end\s*(?:$|;|//|[#@])", text, re.IGNORECASE)
     lexer.begin("function" if closes_asm else "INITIAL" if state == "asm" else state)
     lexer.input(text)
-    lexemes, end = list[_Lexeme](), 0
+    lexemes, end = list[Lexeme](), 0
     while token := lexer.token():
         at = token.lexpos
         if len(lexemes) == MOST_TOKENS and lexer.lexstate != "example":
-            return [*lexemes, _Lexeme("EXCESS", text[at:], at)]
+            return [*lexemes, Lexeme("EXCESS", text[at:], at)]
         word = Word(token.value, at, len(token.value), text[end:at] if at else " ")
-        lexemes.append(_Lexeme(token.type, token.value, at, word))
+        lexemes.append(Lexeme(token.type, token.value, at, word))
         end = lexer.lexpos
     return lexemes
 
@@ -274,48 +201,40 @@ class _Lexer:
 class _Grammar:
     """The actions only build nodes. `rest` is a line after its label or directive."""
 
-    tokens: tuple[str, ...] = ("LABEL", "WORD", "KEY", "NEWLINE", "DIRECTIVE", *_BLOCK_TOKENS)
+    tokens: tuple[str, ...] = ("LABEL", "WORD", "KEY", "NEWLINE", "DIRECTIVE", "OPEN", "BRANCH", "CLOSE", "UNCLOSED")
     start = "nodes"
 
     @_rule("nodes : \n words : ")
     def p_nothing(self, p: Any) -> None:
         p[0] = []
 
-    @_rule("nodes : nodes node \n | nodes rest")
+    @_rule("nodes : nodes line \n | nodes block")
     def p_nodes(self, p: Any) -> None:
         p[0] = p[1]
         p[0].append(p[2])
 
-    @_rule("node : LABEL rest")
-    def p_label(self, p: Any) -> None:
-        p[0] = p[2]._replace(label=Word(p[1][:-1], 0, len(p[1]) - 1))
+    @_rule("block : branches CLOSE line \n | branches UNCLOSED")
+    def p_block(self, p: Any) -> None:
+        p[0] = forms.with_signature(Compound(tuple(p[1]), p[3] if len(p) > 3 else None))
 
-    @_rule("node : DIRECTIVE rest \n end : END rest \n | UNCLOSED")
+    @_rule("branches : OPEN line nodes \n | branches BRANCH line nodes")
+    def p_branch(self, p: Any) -> None:
+        *earlier, _, line, body = p[1:]
+        p[0] = earlier[0] if earlier else []
+        p[0].append(Branch(line, tuple(body)))
+
+    @_rule("line : rest \n | LABEL rest")
+    def p_instruction(self, p: Any) -> None:
+        p[0] = p[2]._replace(label=Word(p[1][:-1], 0, len(p[1]) - 1)) if len(p) > 2 else p[1]
+
+    @_rule("line : DIRECTIVE rest")
     def p_directive(self, p: Any) -> None:
-        p[0] = forms.directive(p[1], p[2]) if p[1] else None
+        p[0] = forms.directive(p[1], p[2])
 
-    @_rule("node : MACRO rest nodes end")
-    def p_macro(self, p: Any) -> None:
-        p[0] = forms.with_signature(MacroBlock(forms.directive(p[1], p[2]), tuple(p[3]), p[4]))
-
-    @_rule("node : EXAMPLE rest nodes end")
-    def p_example(self, p: Any) -> None:
-        p[0] = ExampleBlock(forms.directive(p[1], p[2]), tuple(p[3]), p[4])
-
-    @_rule("node : keys NEWLINE")
+    @_rule("line : keys NEWLINE")
     def p_row(self, p: Any) -> None:
         source, comment = p[2]
         p[0] = forms.example_row(ParsedLine(source, tuple(p[1]), comment))
-
-    @_rule("node : branches end")
-    def p_if(self, p: Any) -> None:
-        p[0] = IfBlock(tuple(p[1]), p[2])
-
-    @_rule("branches : IF rest nodes \n | branches ELSE rest nodes")
-    def p_branch(self, p: Any) -> None:
-        *earlier, directive, rest, body = p[1:]
-        p[0] = earlier[0] if earlier else []
-        p[0].append(Branch(forms.directive(directive, rest), tuple(body)))
 
     @_rule("rest : words NEWLINE \n | words error NEWLINE")
     def p_rest(self, p: Any) -> None:
@@ -381,25 +300,11 @@ class _GrammarWithExpressions(_Grammar):
 class _GrammarWithFunctions(_GrammarWithExpressions):
     """A statement is parsed as clauses, and `statements` says which clauses each keyword takes."""
 
-    tokens = (*_GrammarWithExpressions.tokens, "FUNCTION", "KEYWORD", "OPEN", "OTHERWISE", "CLOSE", "ASSIGN", "STRING")
+    tokens = (*_GrammarWithExpressions.tokens, "KEYWORD", "ASSIGN", "STRING")
 
-    @_rule("node : FUNCTION rest nodes end")
-    def p_function(self, p: Any) -> None:
-        p[0] = statements.with_signature(FunctionBlock(forms.directive(p[1], p[2]), tuple(p[3]), p[4]))
-
-    @_rule("node : KEYWORD statement")
-    def p_simple(self, p: Any) -> None:
+    @_rule("line : KEYWORD statement")
+    def p_keyword(self, p: Any) -> None:
         p[0] = statements.statement(p[1], p[2])
-
-    @_rule("node : arms CLOSE statement \n | arms UNCLOSED")
-    def p_control(self, p: Any) -> None:
-        p[0] = ControlBlock(tuple(p[1]), statements.statement(p[2], p[3]) if p[2] else None)
-
-    @_rule("arms : OPEN statement nodes \n | arms OTHERWISE statement nodes")
-    def p_arm(self, p: Any) -> None:
-        *earlier, keyword, rest, body = p[1:]
-        p[0] = earlier[0] if earlier else []
-        p[0].append(Branch(statements.statement(keyword, rest), tuple(body)))
 
     @_rule("statement : NEWLINE \n | clauses NEWLINE \n | error NEWLINE")
     def p_statement(self, p: Any) -> None:
@@ -428,7 +333,7 @@ def _with_text(word: Word, line: SourceLine) -> Word:
     return word._replace(text=line.text[word.at : word.at + word.width]) if word.expression else word
 
 
-def _unexpected(found: _Lexeme, unfinished: SourceError) -> SourceError:
+def _unexpected(found: Lexeme, unfinished: SourceError) -> SourceError:
     if found.type == "NEWLINE":
         return unfinished
     if found.type == "EXCESS":

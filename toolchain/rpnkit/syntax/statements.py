@@ -1,10 +1,9 @@
-"""The forms of a function's first line and of its statements."""
+"""The forms of a function's statements."""
 
 import re
 
 from rpnkit.diagnostics import did_you_mean, quoted
-from rpnkit.syntax.forms import advice_for
-from rpnkit.syntax.tree import NAME, Clause, Expression, FunctionBlock, ParsedLine, SourceError, Word, check_name
+from rpnkit.syntax.tree import Clause, Expression, ParsedLine, SourceError, Word
 
 ASSIGNMENT, CALL = "assignment", "call"
 
@@ -32,7 +31,6 @@ _HABITS = {
     "mod": "write mod(a, b)",
     "let": "leave out let",
 }
-_SIGNATURE = re.compile(rf"\.\w+\s+({NAME})\s*(?:\(([^()]*)\)|(?=\s|$))\s*(?:at\s+(\S.*))?", re.IGNORECASE)
 
 
 def statement(written: str, line: ParsedLine) -> ParsedLine:
@@ -70,30 +68,3 @@ def _fault(line: ParsedLine, advice: str) -> SourceError:
         if word.text == "=" and line.keyword in ("if", "elif", "while", "until"):
             return SourceError("= cannot stand in a condition", "compare with ==", word)
     return SourceError(f"this {line.keyword} is not written as it must be", advice)
-
-
-def with_signature(function: FunctionBlock) -> FunctionBlock:
-    """The function with its name, parameters and label, or with an error on its first line."""
-    line = function.line
-    if line.error:
-        return function
-    try:
-        if not (found := _SIGNATURE.fullmatch(line.source.text[: line.words[-1].at + line.words[-1].width])):
-            raise SourceError("a function starts with its name and parameters", advice_for("function"))
-        parameters = _parameters(found[2], found.start(2)) if found[2] and found[2].strip() else ()
-    except SourceError as error:
-        return function._replace(line=line._replace(error=error))
-    label = tuple(word for word in line.words if found[3] and word.at >= found.start(3))
-    return function._replace(name=Word(found[1], found.start(1), len(found[1])), parameters=parameters, label=label)
-
-
-def _parameters(text: str, at: int) -> tuple[Word, ...]:
-    words: list[Word] = []
-    for part in text.split(","):
-        word = Word(part.strip(), at + len(part) - len(part.lstrip()), len(part.strip()))
-        check_name(word)
-        if any(word.text == earlier.text for earlier in words):
-            raise SourceError("two parameters have the same name", "rename one", word)
-        words.append(word)
-        at += len(part) + 1
-    return tuple(words)

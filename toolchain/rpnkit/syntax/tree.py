@@ -67,7 +67,10 @@ class Clause(NamedTuple):
 
 
 class ParsedLine(NamedTuple):
-    """An instruction, macro call, label, directive, statement or comment. If it has an `error`, `words` stop there."""
+    """An instruction, macro call, label, directive, statement, example's row or comment.
+
+    If it has an `error`, `words` stop there.
+    """
 
     source: SourceLine
     words: tuple[Word, ...] = ()
@@ -77,6 +80,8 @@ class ParsedLine(NamedTuple):
     directive: str = ""  # in lower case, without its dot
     keyword: str = ""  # of a function's statement, in lower case; or "assignment" or "call"
     clauses: tuple[Clause, ...] = ()  # of a statement
+    keys: tuple[Word, ...] = ()  # of an example's row, `KEYS => PAUSE | DISPLAY`
+    displays: tuple[str, ...] = ()  # the pauses first; none if the row checks nothing
 
     @property
     def text(self) -> str:
@@ -88,69 +93,36 @@ class ParsedLine(NamedTuple):
         return narrowed(self.source.span, place)
 
 
-class ExampleRow(NamedTuple):
-    """`KEYS => PAUSE | DISPLAY`. `displays` has the pauses first, and is empty if the row checks nothing."""
+class Branch(NamedTuple):
+    """A line such as `.macro`, `.else` or `while`, with the lines that it governs."""
 
-    line: ParsedLine
-    keys: tuple[Word, ...] = ()
-    displays: tuple[str, ...] = ()
-
-
-class ExampleBlock(NamedTuple):
     line: ParsedLine
     body: "tuple[Node, ...]"
+
+
+class Compound(NamedTuple):
+    """A block, from the directive or keyword that opens it to its `.end`, `end` or `until`."""
+
+    branches: tuple[Branch, ...]  # only `.if` and `if` have more than one
     end: ParsedLine | None  # None if the block is never closed
-
-
-class MacroBlock(NamedTuple):
-    line: ParsedLine
-    body: "tuple[Node, ...]"
-    end: ParsedLine | None
-    name: Word | None = None  # None if the line has an error
+    name: Word | None = None  # of a macro or function, unless its first line has an error
     parameters: tuple[Word, ...] = ()
+    label: tuple[Word, ...] = ()  # what follows a function's `at`
 
+    @property
+    def line(self) -> ParsedLine:
+        return self.branches[0].line
 
-class FunctionBlock(NamedTuple):
-    line: ParsedLine
-    body: "tuple[Node, ...]"
-    end: ParsedLine | None
-    name: Word | None = None  # None if the line has an error
-    parameters: tuple[Word, ...] = ()
-    label: tuple[Word, ...] = ()  # what follows `at`
+    @property
+    def body(self) -> "tuple[Node, ...]":
+        return self.branches[0].body
 
     @property
     def signature(self) -> str:
         return f"{self.name.text if self.name else ''}({', '.join(word.text for word in self.parameters)})"
 
 
-class Branch(NamedTuple):
-    """A line such as `.if`, `.else` or `while`, with the lines that it governs."""
-
-    line: ParsedLine
-    body: "tuple[Node, ...]"
-
-
-class IfBlock(NamedTuple):
-    branches: tuple[Branch, ...]
-    end: ParsedLine | None
-
-    @property
-    def line(self) -> ParsedLine:
-        return self.branches[0].line
-
-
-class ControlBlock(NamedTuple):
-    """A function's `if`, `while`, `repeat`, `for` or `asm`. Only `if` has more than one branch."""
-
-    branches: tuple[Branch, ...]
-    end: ParsedLine | None  # `end` or `until`
-
-    @property
-    def line(self) -> ParsedLine:
-        return self.branches[0].line
-
-
-Node = ParsedLine | ExampleRow | ExampleBlock | MacroBlock | IfBlock | FunctionBlock | ControlBlock
+Node = ParsedLine | Compound
 
 
 def lines_in(nodes: Iterable[Node]) -> Iterator[ParsedLine]:
@@ -158,14 +130,18 @@ def lines_in(nodes: Iterable[Node]) -> Iterator[ParsedLine]:
     for node in nodes:
         if isinstance(node, ParsedLine):
             yield node
-        elif isinstance(node, ExampleRow):
-            yield node.line
-        else:
-            for part in node.branches if isinstance(node, IfBlock | ControlBlock) else [node]:
-                yield part.line
-                yield from lines_in(part.body)
-            if node.end:
-                yield node.end
+            continue
+        for line, body in node.branches:
+            yield line
+            yield from lines_in(body)
+        if node.end:
+            yield node.end
+
+
+def expressions_in(nodes: Iterable[Node]) -> Iterator[Expression]:
+    """Every expression of these statements, with every part of it."""
+    clauses = (clause for line in lines_in(nodes) for clause in line.clauses)
+    return (part for clause in clauses for value in clause.values for part in value.parts())
 
 
 def narrowed(line: Span, place: Word | Expression | None) -> Span:

@@ -18,19 +18,16 @@ from rpnkit.compiler.stack.schedule import schedule
 from rpnkit.compiler.stack.selection import Selector
 from rpnkit.compiler.unit import Compiled, Unit
 from rpnkit.diagnostics import Error
-from rpnkit.numeric.words import DIGITS
-from rpnkit.ops import OPS, Kind, Op, Shape
+from rpnkit.ops import FUNCTION_SHAPES, OPS, Kind, Op, Shape
 from rpnkit.program import Operand
 
 _EFFORT = 1200  # candidates that the search may keep, over all the steps
 _NARROWEST, _WIDEST = 3, 100
-_FUNCTION_SHAPES = (Shape.UNARY, Shape.BINARY, Shape.BINARY_KEEPING_Y, Shape.CONVERSION)
 _BYTES_PER_NODE = 1.6  # as a rule, with the digits, jumps and labels that are still to come
 _ROOMY = 10**6  # bytes: the assembler judges whether the lines fit, as it knows the rest of the program
 
 
 class StackBackend(Backend):
-    digits = DIGITS
     most_arguments = most_results = 4
 
     def __init__(self, unit: Unit) -> None:
@@ -46,7 +43,7 @@ class StackBackend(Backend):
         if name in FUNCTION_NAMES:
             return next((OPS[each] for each in FUNCTION_NAMES[name] if self.has(OPS[each])), None)
         key = self.machine.code.parse(name)
-        return key.op if key and key.op.shape in _FUNCTION_SHAPES else None
+        return key.op if key and key.op.shape in FUNCTION_SHAPES else None
 
     def can_count(self, op: Op, with_index: bool) -> bool:
         registers = [1, self.index_address] if with_index else [1]

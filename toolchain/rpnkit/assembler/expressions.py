@@ -1,9 +1,9 @@
 """Constant expressions, worked out to twice the digits that a machine shows."""
 
-import operator
 from collections.abc import Callable, Sequence
 from decimal import ROUND_DOWN, ROUND_HALF_UP, Decimal, DecimalException, Overflow
 from functools import partial
+from operator import eq, ge, gt, le, lt, ne, not_
 
 from rpnkit.numeric.integers import read_prefixed
 from rpnkit.numeric.words import DIGITS, ONE, ZERO, private_context, round10
@@ -26,9 +26,9 @@ def _truth(test: Callable[..., object]) -> Callable[..., Decimal]:
     return lambda *operands: ONE if test(*operands) else ZERO
 
 
-_RELATIONS = {"==": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
+_RELATIONS = {"==": eq, "!=": ne, "<": lt, "<=": le, ">": gt, ">=": ge}
 _OPERATIONS: dict[str, dict[str, Callable[..., Decimal]]] = {
-    "prefix": {"-": _EXACT.minus, "+": _EXACT.plus, "not": _truth(operator.not_)},
+    "prefix": {"-": _EXACT.minus, "+": _EXACT.plus, "not": _truth(not_)},
     "infix": {
         "+": _EXACT.add,
         "-": _EXACT.subtract,
@@ -38,7 +38,7 @@ _OPERATIONS: dict[str, dict[str, Callable[..., Decimal]]] = {
         "^": _EXACT.power,
         "and": _truth(lambda a, b: a and b),
         "or": _truth(lambda a, b: a or b),
-        **{sign: _truth(getattr(operator, name)) for sign, name in _RELATIONS.items()},
+        **{sign: _truth(test) for sign, test in _RELATIONS.items()},
     },
     "function": {
         "abs": _EXACT.abs,

@@ -5,14 +5,13 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
-from rpnkit.assembler.bases import key_numerals
 from rpnkit.assembler.capacity import check_registers, lengthen_jumps, measure
 from rpnkit.assembler.checks import check_skips
 from rpnkit.assembler.declarations import Symbol
 from rpnkit.assembler.expansion import Expansion
 from rpnkit.assembler.flow import Flow
 from rpnkit.assembler.lint import lint
-from rpnkit.assembler.numbers import settle_numbers
+from rpnkit.assembler.numbers import key_numerals, settle_numbers
 from rpnkit.assembler.resolution import Resolution
 from rpnkit.assembler.sources import ModuleOpener, Sources
 from rpnkit.assembler.statements import Complaints, Piece

@@ -7,7 +7,9 @@ import re
 from collections.abc import Sequence
 from itertools import takewhile
 
-from rpnkit.assembler.statements import Complaints, Piece
+from rpnkit.assembler.declarations import Declarations, Symbol
+from rpnkit.assembler.statements import Complaints, Piece, lines_of
+from rpnkit.files import extension_of
 from rpnkit.numeric.entry import Entry
 from rpnkit.ops import OPS, Kind, Shape
 from rpnkit.program import Instruction, Operand
@@ -21,9 +23,38 @@ _ALGEBRAIC_MANTISSA = 8  # digits that can stand beside an exponent
 _IN_ONE_PIECE = "write the number in one piece, with its sign and exponent"
 
 
+def key_numerals(
+    pieces: list[Piece], symbols: Sequence[Symbol], declared: Declarations, complaints: Complaints
+) -> None:
+    """On a machine with several bases, turn each number into keys. The machine's folder works out which."""
+    machine, owners = declared.machine, [index for index, piece in enumerate(pieces) if piece.instructions]
+    if len(owners) > machine.memory.capacity:
+        lines = (Instruction(OPS["R/S"]),)  # `measure` will refuse the program, and needs only a length
+        pieces[:] = [
+            piece._replace(instructions=lines, is_number=False) if piece.is_number else piece for piece in pieces
+        ]
+        return
+    keying = machine.part("keying")
+    assert keying
+    is_jovial = any(extension_of(piece.statement.site.span.file) == ".jov" for piece in pieces[:1])
+    results = keying.keyed(lines_of(pieces), declared.modes, is_jovial, complaints.report.as_is)
+    remarks = []
+    for index, (lines, said) in zip(owners, results, strict=True):
+        pieces[index] = pieces[index]._replace(instructions=lines)
+        remarks += [(pieces[index].statement.site, remark) for remark in said]
+    length = sum(len(piece.instructions) for piece in pieces)
+    for symbol in symbols:
+        if symbol.operand and symbol.initial is not None and not isinstance(symbol.initial, bool):
+            last = symbol.operands()[-1].value
+            remarks.append((symbol.site, keying.check_value(last, symbol.initial, declared.modes, length)))
+    for site, remark in remarks:
+        if remark:
+            complaints.add(remark.severity, site, remark.message, remark.fix)
+
+
 def settle_numbers(pieces: list[Piece], machine: Machine, complaints: Complaints) -> None:
     """Give a CHS after 1.5e3 to the number, not to its exponent. Report any other line that would change a number."""
-    targets = {line.operand for piece in pieces for line in piece.instructions}
+    targets = {line.operand for line in lines_of(pieces)}
     keyed: Piece | None = None  # the last part of the number that is being keyed
     label: Piece | None = None  # a label since then that made no line
     line = machine.first_line

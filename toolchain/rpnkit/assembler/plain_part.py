@@ -105,14 +105,10 @@ class PlainPart:
         # Where a numbered register is the only index, no name or block may be given it.
         parts = (part for function in self.functions.values() for part in expressions_in(function.block.body))
         index = index_register(machine) if any(part.kind == "element" for part in parts) else None
-        if index is not None:
-            symbols["", 0] = Symbol("", Kind.REGISTER, self.first.symbol.site, operand=Operand(Kind.REGISTER, index))
         expansion.statements = self.statements
         resolution = Resolution(expansion, self.complaints)
-        resolution.resolve(has_locals=True)
+        resolution.resolve(reserved=[] if index is None else [index], has_locals=True)
         check_skips(resolution.pieces, expansion.extents, machine, self.complaints)
-        if reserved := symbols.pop(("", 0), None):
-            resolution.symbols.remove(reserved)
         for symbol in unplaced:
             symbol.operand = None
         return resolution

@@ -110,9 +110,8 @@ class StatementReader:
         cause, fix = explain(text, self._machine)
         is_word = len(last.text) > 2 and re.fullmatch(NAME, last.text) and not NUMBER.fullmatch(last.text[1:])
         near = closest(last.text, self._names)
-        sample = self.parse(text_of([*statement.words[:-1], last._replace(text="01")])) or self.parse(
-            text_of([*statement.words[:-1], last._replace(text="1")])
-        )
+        numbered = (text_of([*statement.words[:-1], last._replace(text=number)]) for number in ("01", "1"))
+        sample = next(filter(None, map(self.parse, numbered)), None)
         if last is first or not (is_word or near) or not sample or not sample.operand or first.text.upper() == "BYTES":
             return SourceError(cause, fix)
         if first.text.upper() == "LBL":
@@ -124,6 +123,6 @@ class StatementReader:
 
 
 def _numeral(text: str, exact: Decimal | None) -> tuple[Instruction, ...] | None:
-    """One line that stands for a number, until `bases.key_numerals` knows its base."""
+    """One line that stands for a number, until `numbers.key_numerals` knows its base."""
     numeral = Operand(Kind.NUMBER, text if exact is None else f"{DECIMAL}{exact}")
     return (Instruction(OPS["number"], numeral),) if is_numeral(text) else None

@@ -17,7 +17,7 @@ from rpnkit.assembler.statements import Complaints, Piece, Statement, lines_of
 from rpnkit.diagnostics import plural
 from rpnkit.machines.suggest import explain
 from rpnkit.ops import OPS, Kind, Shape
-from rpnkit.program import Instruction, Operand
+from rpnkit.program import Address, Instruction, Operand
 from rpnkit.syntax.tree import SourceError, Word, mnemonic_length, text_of
 from rpnkit.target.behaviour import Top
 
@@ -42,7 +42,7 @@ class Resolution:
         self._keys = {key_of(s.words[0]) for s in expansion.statements if s.is_label} | set(self._declared.symbols)
         self._reader = StatementReader(expansion, sorted(name for name, _ in self._keys))
         self._operands_of = cache(machine.operands_of)
-        self._has_lines = machine.code.parse_operand(Kind.LINE, "01") is not None
+        self._has_lines = bool(machine.code.parse_operand(Kind.LINE, "01"))
         self._places = {
             Kind.REGISTER: range(machine.memory.most_registers_beside(0)),
             Kind.FLAG: range(machine.flags),
@@ -56,8 +56,9 @@ class Resolution:
         self._uses: dict[Symbol, Counter[Template]] = defaultdict(Counter)
         self._taken: dict[int | None, set[Operand]] = defaultdict(set)  # labels by program, the rest under None
 
-    def resolve(self, has_locals: bool = False) -> None:
-        """With `has_locals`, the compiler will give out the registers that are left."""
+    def resolve(self, reserved: Sequence[Address] = (), has_locals: bool = False) -> None:
+        """No name gets a `reserved` register. With `has_locals`, the compiler will give out those that are left."""
+        self._taken[None].update(Operand(Kind.REGISTER, at) for at in reserved)
         self._read_plain_lines()
         for index, (statement, *_) in enumerate(self.pieces):
             if statement.is_label:

@@ -12,7 +12,8 @@ SOLVER_LEVELS = 2  # of return, that SOLVE or INTEG takes
 _DEEPEST = 64  # even on a machine where every call is copied in
 
 
-def check(routines: list[Routine], backend: Backend) -> None:
+def check(routines: list[Routine], backend: Backend) -> int:
+    """Returns how deep their calls nest, without those of built-in routines."""
     machine, return_depth = backend.machine, backend.return_depth
     if errors := [error for routine in routines for error in (*_unset_locals(routine), *_wrong_counts(routine))]:
         raise Error(errors)
@@ -23,12 +24,7 @@ def check(routines: list[Routine], backend: Backend) -> None:
             chain = " calls ".join([routine.name, *(call.callee.name if call.callee else "a label" for call in calls)])
             cause = f"calls nest {_levels(calls)} deep here, and the {machine.title} can follow {return_depth}: {chain}"
             raise failure(cause, calls[-1].place.span, "write one of these functions out in its caller")
-
-
-def levels_needed(routines: list[Routine]) -> int:
-    """How deep their calls nest, without those of built-in routines."""
-    deepest: dict[Routine, list[Step]] = {}
-    return max(_levels(_deepest_calls(routine, [], deepest)) for routine in routines)
+    return max(map(_levels, deepest.values()))
 
 
 def check_conventions(routines: list[Routine], backend: Backend) -> None:

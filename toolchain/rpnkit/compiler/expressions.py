@@ -172,18 +172,16 @@ class ExpressionLowering(Builder):
 
     def call(self, node: Expression, wanted: int) -> Sequence[Value]:
         """The results of a call, of which the caller takes so many."""
-        name, arguments = node.text, node.operands
+        name = node.text
         if routine := self.scope.routines.get(name):
-            return self._call_routine(routine, node, self.values(arguments), wanted)
+            return self._call_routine(routine, node, self.values(node.operands), wanted)
         if name in self.unit.plain_labels:
             return self._call_label(node, wanted)
-        if name.lower() == "input" or name.lower() in _SOLVERS:
+        if special := {"input": self._input, "mod": self._mod, **dict.fromkeys(_SOLVERS, self._solve)}.get(
+            name.lower()
+        ):
             _expect(node, "gives", 1, wanted or 1)
-            return [self._input(node) if name.lower() == "input" else self._solve(node)]
-        if name.lower() == "mod":
-            _expect(node, "takes", 2, len(arguments))
-            _expect(node, "gives", 1, wanted or 1)
-            return [remainders.modulo(self, *self.values(arguments))]
+            return [special(node)]
         if op := self.backend.function(name.lower()):
             return self._press(op, node, wanted)
         return self._call_built_in(node, wanted)
@@ -225,6 +223,10 @@ class ExpressionLowering(Builder):
         results = tuple(Variable(node.text) for _ in range(gives))
         self.emit(Step(op, self.place, tuple(values), results))
         return results
+
+    def _mod(self, node: Expression) -> Value:
+        _expect(node, "takes", 2, len(node.operands))
+        return remainders.modulo(self, *self.values(node.operands))
 
     def _solve(self, node: Expression) -> Value:
         op = OPS[_SOLVERS[node.text.lower()]]
@@ -280,7 +282,8 @@ class ExpressionLowering(Builder):
 def called_in(function: Compound) -> set[str]:
     """The names that a function calls, or hands to `solve` or `integrate`."""
     calls = [part for part in expressions_in(function.body) if part.kind == "function"]
-    return {part.text for call in calls for part in (call, *call.operands[: call.text.lower() in _SOLVERS])}
+    handed = [part for call in calls if call.text.lower() in _SOLVERS for part in call.operands[:1]]
+    return {part.text for part in calls + handed}
 
 
 def is_condition(node: Expression) -> bool:

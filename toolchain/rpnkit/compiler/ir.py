@@ -133,6 +133,10 @@ class Routine:
     def returns(self) -> list[Step]:
         return [step for step in self.steps() if step.op.shape is Shape.RETURN]
 
+    def drop_unreachable(self) -> None:
+        seen = set(reach(self.blocks[:1], lambda block: block.successors))
+        self.blocks = [block for block in self.blocks if block in seen]
+
 
 def steps_in(blocks: Iterable[Block]) -> Iterator[Step]:
     return (step for block in blocks for step in block.steps)
@@ -164,6 +168,11 @@ def rewritten(value: Value, change: Callable[[Value], Value | None]) -> Value:
     if isinstance(value, Apply):
         return Apply(value.op, tuple(rewritten(operand, change) for operand in value.operands))
     return value._replace(address=rewritten(value.address, change)) if isinstance(value, Element) else value
+
+
+def rewrite(blocks: Iterable[Block], change: Callable[[Value], Value | None]) -> None:
+    for block in blocks:
+        block.steps = [step.rewritten(change) for step in block.steps]
 
 
 def is_local(value: Value) -> bool:
@@ -199,11 +208,6 @@ def predecessors(blocks: Iterable[Block]) -> dict[Block, list[Block]]:
         for successor in block.successors:
             found[successor].append(block)
     return found
-
-
-def reachable(blocks: list[Block]) -> list[Block]:
-    seen = set(reach(blocks[:1], lambda block: block.successors))
-    return [block for block in blocks if block in seen]
 
 
 def live_in(blocks: list[Block]) -> dict[Block, set[Value]]:

@@ -3,7 +3,6 @@
 Its counter also moves into the index register, if the body reaches elements by that counter alone.
 """
 
-from collections.abc import Callable
 from dataclasses import replace
 from decimal import Decimal
 from typing import NamedTuple
@@ -32,7 +31,7 @@ def improve_loops(routine: Routine, backend: Backend, counted: bool) -> None:
         is_private = ir.is_local(loop.variable) and loop.variable not in live.get(loop.exit, ())
         if loop.blocks[-1] in live and is_private and not any(loop.variable in step.results for step in body):
             _improve(loop, body, backend, counted)
-    routine.blocks = ir.reachable(routine.blocks)
+    routine.drop_unreachable()
 
 
 def may_count(routine: Routine, backend: Backend) -> bool:
@@ -50,7 +49,7 @@ def _improve(loop: Loop, body: list[Step], backend: Backend, counted: bool) -> N
         needs_index = addresses or not backend.can_count(way.op, with_index=False)
         _count(loop, way, index if index and needs_index else replace(loop.variable))
     elif index and addresses:
-        _replace(loop.blocks, lambda value: index if value is loop.variable else None)
+        ir.rewrite(loop.blocks, lambda value: index if value is loop.variable else None)
 
 
 def _elements(step: Step) -> list[Element]:
@@ -105,7 +104,7 @@ def _count(loop: Loop, way: _Counting, counter: Variable) -> None:
         return None
 
     setup, top, *body, bottom = loop.blocks
-    _replace(body, in_terms_of_counter)
+    ir.rewrite(body, in_terms_of_counter)
     if way.function and counter.owner:
         counter.name, counter.owner = f"{counter.name}_count", ""
     setup.steps = [ir.copy(counter, way.start, loop.place)]
@@ -116,8 +115,3 @@ def _count(loop: Loop, way: _Counting, counter: Variable) -> None:
         top.steps = [Step(OPS["X>Y?"], loop.place, (counter, ZERO))] * way.may_be_empty
         bottom.steps, bottom.next = [count], body[0]
     top.otherwise, bottom.otherwise = (loop.exit if block.steps else None for block in (top, bottom))
-
-
-def _replace(blocks: list[ir.Block], change: Callable[[Value], Value | None]) -> None:
-    for block in blocks:
-        block.steps = [step.rewritten(change) for step in block.steps]

@@ -85,7 +85,7 @@ class _Lowering(ExpressionLowering):
         self.body(self.tree.body)
         self.enter(self.tree.end or self.tree.line)
         self.emit(Step(ir.RETURN, self.place))
-        self.routine.blocks = ir.reachable(self.routine.blocks)
+        self.routine.drop_unreachable()
         return self.errors
 
     def enter(self, line: ParsedLine) -> None:

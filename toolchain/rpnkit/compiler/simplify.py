@@ -9,7 +9,7 @@ from rpnkit.compiler.ir import Apply, Block, Constant, Routine, Step, Value, Var
 
 
 def simplify(routine: Routine) -> None:
-    routine.blocks = ir.reachable(routine.blocks)
+    routine.drop_unreachable()
     _remove_unused(routine.blocks)
     _skip_empty_blocks(routine)
     _merge_blocks(routine)
@@ -33,8 +33,8 @@ def coalesce(routine: Routine, index: Variable | None) -> None:
         is_apart = not any(rivals()[one] & others for ones, others in (groups, groups[::-1]) for one in ones)
         if is_apart and not gone.owner and gone not in routine.parameters:
             merged |= dict.fromkeys(groups[1], kept)
-    for block in routine.blocks * bool(merged):
-        block.steps = [step.rewritten(merged.get) for step in block.steps]
+    if merged:
+        ir.rewrite(routine.blocks, merged.get)
 
 
 def _rivals(blocks: list[Block]) -> dict[Value, set[Value]]:
@@ -52,7 +52,7 @@ def _rivals(blocks: list[Block]) -> dict[Value, set[Value]]:
 def _skip_empty_blocks(routine: Routine) -> None:
     for block in routine.blocks:
         block.next, block.otherwise = _past_empty(block.next), _past_empty(block.otherwise)
-    routine.blocks = ir.reachable(routine.blocks)
+    routine.drop_unreachable()
 
 
 def _merge_blocks(routine: Routine) -> None:
@@ -61,7 +61,7 @@ def _merge_blocks(routine: Routine) -> None:
         while (only := block.next) and not block.otherwise and len(arrivals[only]) == 1:
             block.steps, block.next, block.otherwise = block.steps + only.steps, only.next, only.otherwise
             only.steps, only.next, only.otherwise = [], None, None
-    routine.blocks = ir.reachable(routine.blocks)
+    routine.drop_unreachable()
 
 
 def _count_at_the_top(before: Block, top: Block, bottom: Block) -> None:

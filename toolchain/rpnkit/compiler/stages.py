@@ -6,7 +6,7 @@ from itertools import chain
 
 from rpnkit.compiler import ir
 from rpnkit.compiler.backend import SUBROUTINES_HOPE, Backend, Plan
-from rpnkit.compiler.checks import check, check_conventions, levels_needed
+from rpnkit.compiler.checks import check, check_conventions
 from rpnkit.compiler.graph import FarTooLong
 from rpnkit.compiler.inlining import callees_first, inline, worth_calling
 from rpnkit.compiler.ir import Routine
@@ -30,12 +30,12 @@ def compile_unit(unit: Unit, hurried: bool) -> Compiled:
     backend: Backend = own.BACKEND(unit) if own else StackBackend(unit)
     _check_length(unit)
     routines, prompts = lower(unit, backend)
-    check(routines, backend)
+    depth = check(routines, backend)
     if hurried and sum(1 for routine in routines for _ in routine.steps()) > _SMALL:
         raise Postponed
     found: list[Compiled] = []
     errors: list[Error] = []
-    for number, (plan, hope) in enumerate(list(_plans(routines, backend))):
+    for number, (plan, hope) in enumerate(list(_plans(routines, backend, depth))):
         best = min(found, key=rank, default=None)
         if hope is not None and best and not (best.excess(unit) and best.size < hope * unit.room):
             continue
@@ -67,13 +67,13 @@ def _run(routines: list[Routine], backend: Backend, plan: Plan) -> Compiled:
     return backend.generate(routines, plan)
 
 
-def _plans(routines: list[Routine], backend: Backend) -> Iterator[tuple[Plan, float | None]]:
+def _plans(routines: list[Routine], backend: Backend, depth: int) -> Iterator[tuple[Plan, float | None]]:
     """The likeliest first. One with a number is tried only if the program needs more room, but not so many times."""
     steps = [step for routine in routines for step in routine.steps()]
     is_large, has_plain_lines = len(steps) > _SMALL, any(step.verbatim for step in steps)
     # Beside plain lines, the depth of calls is not known yet.
     may_call = bool(backend.return_depth) and not (backend.unit.is_called or has_plain_lines)
-    others = _other_plans(routines, backend, may_call, may_copy=not has_plain_lines)
+    others = _other_plans(routines, backend, may_call and depth < backend.return_depth, may_copy=not has_plain_lines)
     if may_call and is_large:
         yield Plan(makes_subroutines=None), None
         yield Plan(), 0  # in case the labels ran out
@@ -88,7 +88,7 @@ def _plans(routines: list[Routine], backend: Backend) -> Iterator[tuple[Plan, fl
 def _other_plans(routines: list[Routine], backend: Backend, may_call: bool, may_copy: bool) -> list[Plan]:
     """Those that may give other lines for these routines."""
     plans = [Plan(counted_loops=False)] * any(may_count(routine, backend) for routine in routines)
-    if may_call and worth_calling(routines) and levels_needed(routines) < backend.return_depth:
+    if may_call and worth_calling(routines):
         plans += [plan._replace(calls_built_ins=True) for plan in (Plan(), *plans)]
     calls = [step.callee for routine in routines for step in routine.steps() if step.op == ir.CALL]
     is_shared = any(each and not each.is_built_in and count > 1 for each, count in Counter(calls).items())

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from rpnkit.assembler.statements import Piece, lines_of
-from rpnkit.codegen.dataflow import reach
+from rpnkit.dataflow import reach
 from rpnkit.ops import PLACES, Kind, Shape
 from rpnkit.program import Operand
 from rpnkit.target.machine import Machine

@@ -5,7 +5,7 @@ from itertools import accumulate, groupby
 
 from rpnkit.assembler.flow import Flow
 from rpnkit.assembler.statements import Complaints, Piece
-from rpnkit.codegen.dataflow import reach
+from rpnkit.dataflow import reach
 from rpnkit.ops import Kind, Shape
 from rpnkit.program import labels_in
 

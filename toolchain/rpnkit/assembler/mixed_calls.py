@@ -6,9 +6,9 @@ from itertools import chain
 from rpnkit.assembler.expansion import DeclaredFunction
 from rpnkit.assembler.flow import Flow
 from rpnkit.assembler.statements import Complaints, Site
-from rpnkit.codegen.dataflow import reach
 from rpnkit.compiler.backend import returns_of
 from rpnkit.compiler.checks import SOLVER_LEVELS
+from rpnkit.dataflow import reach
 from rpnkit.ops import Shape, Use, writing
 from rpnkit.syntax.tree import lines_in
 

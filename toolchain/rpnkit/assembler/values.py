@@ -11,7 +11,7 @@ from typing import Any
 from rpnkit.assembler import bounds
 from rpnkit.assembler.bounds import ANYTHING, ENTERED, FRACTION, Bounds, exactly, union
 from rpnkit.assembler.flow import Flow
-from rpnkit.codegen.dataflow import reach
+from rpnkit.dataflow import reach
 from rpnkit.numeric.entry import Entry, EntryRules
 from rpnkit.numeric.words import ONE, ZERO, private_context
 from rpnkit.ops import STACK, Kind, Lift, Shape, Use

@@ -1,7 +1,6 @@
 """The code generator: `compile(graph, machine, options)` turns a graph of instructions into one machine's lines.
 
 graph, virtual    the input: `Graph` and `Node`, and the ops and registers that no machine has
-dataflow          the one solver behind liveness and the other analyses
 from_program      makes a graph from a machine's lines
 context, output   what goes in beside the graph, and what comes out
 passes            the passes, in their order; start reading here

@@ -5,9 +5,9 @@ from dataclasses import replace
 from math import inf
 
 from rpnkit.codegen.context import Context, has
-from rpnkit.codegen.dataflow import reach
 from rpnkit.codegen.graph import Graph, Node
 from rpnkit.codegen.virtual import COUNT_DOWN, NONZERO, PUT
+from rpnkit.dataflow import reach
 from rpnkit.ops import OPS, Kind, Shape
 from rpnkit.program import Operand
 

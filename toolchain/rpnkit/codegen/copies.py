@@ -2,10 +2,10 @@
 
 from collections.abc import Hashable
 
-from rpnkit.codegen.dataflow import solve
 from rpnkit.codegen.graph import Graph, Node
 from rpnkit.codegen.liveness import SLOTS, effect, successors_in, waits
 from rpnkit.codegen.virtual import register_of
+from rpnkit.dataflow import solve
 from rpnkit.ops import FUNCTION_SHAPES, STACK, Kind, Shape
 
 Place = Hashable  # one of `SLOTS`, a register's address, or a number's operand

@@ -7,11 +7,11 @@ from itertools import product
 
 from rpnkit.codegen import lift
 from rpnkit.codegen.context import Context, behaviour_of
-from rpnkit.codegen.dataflow import reach
 from rpnkit.codegen.graph import Node
 from rpnkit.codegen.lift import LiftState
 from rpnkit.codegen.linearise import Code, CodeLine, is_guarded, jump, label, opposite, positions, tidy
 from rpnkit.codegen.virtual import register_of, rolled
+from rpnkit.dataflow import reach
 from rpnkit.ops import OPS, STACK, Shape
 from rpnkit.target.machine import Machine
 

@@ -10,7 +10,7 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
 from operator import attrgetter
 
-from rpnkit.codegen.dataflow import reach
+from rpnkit.dataflow import reach
 from rpnkit.ops import OPS, UNTOUCHED, Op, Shape
 from rpnkit.program import Instruction, Operand
 

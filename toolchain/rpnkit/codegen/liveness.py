@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 from rpnkit.codegen.calls import body
-from rpnkit.codegen.dataflow import solve
 from rpnkit.codegen.graph import Graph, Node
 from rpnkit.codegen.virtual import is_virtual, register_of
+from rpnkit.dataflow import solve
 from rpnkit.ops import STACK, Kind, Shape
 from rpnkit.program import Address
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import NamedTuple
 
-from rpnkit.codegen.dataflow import reach, solve
 from rpnkit.codegen.virtual import VERBATIM
+from rpnkit.dataflow import reach, solve
 from rpnkit.diagnostics import Span
 from rpnkit.numeric.words import DIGITS
 from rpnkit.ops import OPS, UNTOUCHED, Op, Shape

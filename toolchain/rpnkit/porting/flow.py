@@ -6,9 +6,9 @@ from decimal import Decimal
 from typing import TypeVar
 
 from rpnkit.codegen import Graph, Node
-from rpnkit.codegen.dataflow import reach
 from rpnkit.codegen.liveness import successors_in, waits
 from rpnkit.codegen.virtual import value_of
+from rpnkit.dataflow import reach
 from rpnkit.ops import Shape
 
 State = TypeVar("State", bound=Hashable)

@@ -12,11 +12,11 @@ from typing import NamedTuple
 from rpnkit.codegen import Graph, Node, Output
 from rpnkit.codegen.calls import body, depth_needed
 from rpnkit.codegen.copies import origins_after
-from rpnkit.codegen.dataflow import reach
 from rpnkit.codegen.liveness import live_after, live_before, waits
 from rpnkit.codegen.output import Texts
 from rpnkit.codegen.recipes import expand
 from rpnkit.codegen.virtual import rolled, virtual_register
+from rpnkit.dataflow import reach
 from rpnkit.ops import OPS, Kind, Shape
 from rpnkit.porting.flow import states_before
 from rpnkit.porting.job import Job

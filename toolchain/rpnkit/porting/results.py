@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 from rpnkit.codegen import Graph, Node, Output
 from rpnkit.codegen.calls import body, inline_calls
-from rpnkit.codegen.dataflow import reach, solve
 from rpnkit.codegen.from_program import from_program
 from rpnkit.codegen.liveness import SLOTS, Live, depth_of, effect, live_after, live_before, successors_in, waits
 from rpnkit.codegen.virtual import INPUT, register_of
+from rpnkit.dataflow import reach, solve
 from rpnkit.diagnostics import Error
 from rpnkit.ops import Kind, Shape, Use
 from rpnkit.porting.entries import example_keys

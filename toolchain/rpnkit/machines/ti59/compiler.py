@@ -22,7 +22,7 @@ from rpnkit.program import Address, Operand
 
 
 class AlgebraicBackend(Backend):
-    digits, most_results, most_arguments = 13, 2, 99
+    most_results, most_arguments = 2, 99
     pi = ir.apply("PI")
 
     def function(self, name: str) -> Op | None:

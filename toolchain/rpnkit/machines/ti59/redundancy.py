@@ -10,10 +10,10 @@ from functools import cached_property
 from itertools import combinations, count
 from typing import NamedTuple
 
-from rpnkit.codegen.dataflow import solve
 from rpnkit.codegen.graph import PASS, Graph, Node
 from rpnkit.codegen.liveness import successors_in, waits
 from rpnkit.codegen.virtual import is_virtual, register_of
+from rpnkit.dataflow import solve
 from rpnkit.machines.ti59.writer import CLEAR_T, EXCHANGE_T
 from rpnkit.ops import OPS, STACK, Kind, Op, Shape
 from rpnkit.program import EMPTY, Address, Operand

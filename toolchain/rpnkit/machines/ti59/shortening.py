@@ -3,10 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 
-from rpnkit.codegen.dataflow import reach
 from rpnkit.codegen.graph import Graph, Node
 from rpnkit.codegen.liveness import successors_in, waits
 from rpnkit.codegen.virtual import register_of, value_of
+from rpnkit.dataflow import reach
 from rpnkit.machines.ti59 import CODE
 from rpnkit.machines.ti59.layout import ROUNDING_KEY, Line, keys_in, plain_way
 from rpnkit.machines.ti59.stack import FALLIBLE, STOP_AT_ERRORS

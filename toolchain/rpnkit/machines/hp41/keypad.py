@@ -128,7 +128,7 @@ class Hp41Pad(Keypad):
             self._scrolled = max(self._scrolled, len(self._line_of(answered).replace(".", "")) - self.face.cells)
             return []
         self._prompt = None
-        if answered.function == "XEQ" and answered.is_global:
+        if answered.function == "XEQ" and answered.kind is Kind.GLOBAL:
             return self._execute(answered.text)
         return [answered.instruction]
 

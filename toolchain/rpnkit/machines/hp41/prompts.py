@@ -6,8 +6,9 @@ from typing import NamedTuple
 from rpnkit.engine.keypad import DIGITS
 from rpnkit.machines.hp41 import MACHINE, table
 from rpnkit.machines.hp41.layout import LONGEST_NAME
-from rpnkit.machines.hp41.text import from_glyphs, glyphs, quote
-from rpnkit.ops import OPS, Kind
+from rpnkit.machines.hp41.table import HP41_OPS
+from rpnkit.machines.hp41.text import from_glyphs, glyphs
+from rpnkit.ops import Kind, Op
 from rpnkit.program import Instruction, Operand
 
 _ASSIGN = "ASN"
@@ -27,13 +28,12 @@ class Wants(Enum):
 
 class Prompt(NamedTuple):
     function: str  # as the display shows it
+    op: Op
     kind: Kind
     width: int  # in digits
     wants: Wants = Wants.DIGITS
     indirect: bool = False
-    text: str = ""  # the operand so far
-    is_name: bool = False
-    key: str = ""  # the keycode that ASN was given, after a space
+    text: str = ""  # the operand so far; for ASN, a space and the keycode follow the name
 
     @property
     def takes_a_name(self) -> bool:
@@ -44,44 +44,37 @@ class Prompt(NamedTuple):
         return self.function not in (_GO_TO_LINE, *table.UNPROGRAMMABLE)
 
     @property
-    def is_global(self) -> bool:
-        return self.is_name and not (self.is_programmable and self.text in MACHINE.label_keys)
-
-    @property
     def instruction(self) -> Instruction:
-        """Once it is whole. A flag above 55 can be keyed, but not spelt."""
-        text = self._head + (quote(self.text) if self.is_global else self.text) + self.key
-        if found := MACHINE.command(text) or MACHINE.code.parse(text):
-            return found
-        function = table.function_called(from_glyphs(self.function))
-        op = function.op if function else OPS["go to line"] if self.kind is Kind.LINE else table.HP41_OPS[self.function]
-        return Instruction(op, Operand(self.kind, int(self.text) if self.text.isdigit() else self.text, self.indirect))
+        """Once it is whole."""
+        if self.text == ".":
+            return Instruction(HP41_OPS["GTO .."])
+        is_number = self.text.isdigit() and self.kind is not Kind.GLOBAL
+        return Instruction(self.op, Operand(self.kind, int(self.text) if is_number else self.text, self.indirect))
 
     @property
     def shown(self) -> str:
+        head = self.function + " " * (self.function != _GO_TO_LINE) + "IND " * self.indirect
         if self.wants is Wants.DIGITS:
-            return self._head + self.text.ljust(max(self._width, 1), "_")
-        return (
-            self._head + "ST " * (self.wants is Wants.STACK) + glyphs(self.text) + " " * (self.wants is Wants.KEY) + "_"
-        )
+            return head + self.text.ljust(max(self._width, 1), "_")
+        if self.wants is Wants.STACK:
+            return f"{head}ST _"
+        return head + glyphs(self.text) + (" _" if self.wants is Wants.KEY else "_")
 
     def after(self, key: str, letter: str, keycode: int) -> "Prompt | None":
         """The prompt after one more key, whose ALPHA legend is `letter`. None if the key cancels the function."""
         if self.wants is Wants.KEY and keycode:
-            return self._replace(key=f" {keycode}", wants=Wants.NOTHING)
+            return self._replace(text=f"{self.text} {keycode}", wants=Wants.NOTHING)
         if key == "BSP":
             return self._rubbed_out()
         if self.wants is Wants.NAME:
             return self._spelt(key, letter)
         if self.wants is Wants.STACK:
             return self._replace(text=letter, wants=Wants.NOTHING) if letter in tuple("XYZTL") else self
-        if self.wants is Wants.DIGITS and key in DIGITS and self._width:
+        if self.wants is Wants.KEY:
+            return self
+        if key in DIGITS and self._width:
             return self._with_digits(self.text + key)
-        return self if self.text or self.wants is Wants.KEY else self._begun(key, letter)
-
-    @property
-    def _head(self) -> str:
-        return self.function + " " * (self.function != _GO_TO_LINE) + "IND " * self.indirect
+        return self if self.text else self._begun(key, letter)
 
     @property
     def _width(self) -> int:
@@ -101,7 +94,7 @@ class Prompt(NamedTuple):
         if key == "SHIFT" and self.width in (1, 2) and self.function != "LBL":
             return self._replace(indirect=True)
         if key == "ALPHA" and self.takes_a_name:
-            return self._replace(wants=Wants.NAME, is_name=True)
+            return self._replace(wants=Wants.NAME, kind=Kind.GLOBAL)
         if key == "EEX" and self.width == 3:
             return self._replace(text="1", width=4)
         if key == "." and self.function in ("GTO", _GO_TO_LINE):
@@ -112,7 +105,8 @@ class Prompt(NamedTuple):
         if key == "ALPHA" and self.function == _ASSIGN:
             return self._replace(wants=Wants.KEY)
         if key == "ALPHA" and (self.text or not self.width):
-            return self._replace(wants=Wants.NOTHING)
+            is_local = self.is_programmable and self.text in MACHINE.label_keys
+            return self._replace(wants=Wants.NOTHING, kind=Kind.LABEL if is_local else Kind.GLOBAL)
         has_room = len(letter) == 1 and letter not in ".,:⊢" and len(self.text) < LONGEST_NAME
         return self._replace(text=self.text + from_glyphs(letter)) if has_room else self
 
@@ -123,14 +117,14 @@ class Prompt(NamedTuple):
 
 
 _COMMANDS = (
-    *(Prompt(name, Kind.DIGITS, width) for name, width in (("SIZE", 3), ("DEL", 3), ("CAT", 1))),
-    *(Prompt(name, Kind.LABEL, 0) for name in (_ASSIGN, "CLP", "COPY")),
-    Prompt(_GO_TO_LINE, Kind.LINE, 3),
+    *(Prompt(name, HP41_OPS[name], Kind.DIGITS, width) for name, width in (("SIZE", 3), ("DEL", 3), ("CAT", 1))),
+    *(Prompt(name, HP41_OPS[name], Kind.LABEL, 0) for name in (_ASSIGN, "CLP", "COPY")),
+    Prompt(_GO_TO_LINE, HP41_OPS["go to line"], Kind.LINE, 3),
 )
 _WIDTHS = {Kind.REGISTER: 2, Kind.FLAG: 2, Kind.LABEL: 2, Kind.DIGITS: 1}
 # By the name that the display shows.
 PROMPTS = {prompt.function: prompt for prompt in _COMMANDS} | {
-    function.shown: Prompt(function.shown, kind, _WIDTHS[kind])
+    function.shown: Prompt(function.shown, function.op, kind, _WIDTHS[kind])
     for function in table.FUNCTIONS
     if (kind := function.op.operand) in _WIDTHS and kind
 }

@@ -3,13 +3,13 @@
 In run mode it gives whole instructions. In learn mode it gives each step as soon as that is known.
 """
 
-from typing import Any, cast
+from typing import Any
 
 from rpnkit.engine.base import Engine
 from rpnkit.engine.face import Face
 from rpnkit.engine.keypad import DIGITS, Keypad
 from rpnkit.machines.ti59 import steps
-from rpnkit.machines.ti59.engine import RUN_FROM_KEY, AlgebraicEngine
+from rpnkit.machines.ti59.engine import RUN_FROM_KEY
 from rpnkit.machines.ti59.engine.state import Ti59State
 from rpnkit.machines.ti59.steps import CODES, IND, KEYS, LBL, MERGED, SBR, Slot
 from rpnkit.ops import OPS, Kind
@@ -17,6 +17,7 @@ from rpnkit.program import Instruction, Operand
 
 _SECOND = "2nd"
 _GTO, _BACK_STEP = CODES["GTO"], Instruction(OPS["BST"])
+_WIDTHS = dict.fromkeys((*steps.TAKES_ONE_DIGIT, Slot.LABEL), 1) | dict.fromkeys(steps.TAKES_ADDRESS, 3)  # in digits
 
 
 class Ti59Pad(Keypad):
@@ -45,10 +46,10 @@ class Ti59Pad(Keypad):
         keeps_shift = key == "INV" and not (state.learning or self._awaits_a_label)  # 2nd INV is as good as INV 2nd
         code = self._code(key, self._shifted and not keeps_shift)
         self._shifted &= keeps_shift
-        if _name(code) == "SST":
-            if self._slots and not state.learning:
-                return self._take_step()
-        elif len(state.stepped) == 1:  # the keyboard gives the operand of a key that SST has passed
+        is_step = _name(code) == "SST"
+        if is_step and self._slots and not state.learning:
+            return self._take_step()
+        if not is_step and len(state.stepped) == 1:  # the keyboard gives the operand of a key that SST has passed
             self._begin(state.stepped.pop(), state.inverse)
         codes, self._late = [code, *self._late], []
         return [instruction for each in codes for instruction in self._take(each)]
@@ -65,13 +66,7 @@ class Ti59Pad(Keypad):
     @property
     def prompt(self) -> str | None:
         """An operand that finds no step left in memory is lost, and the firmware garbles the display for a moment."""
-        return (
-            _garbled(self.engine.state, self.engine.state.counter == len(self._codes)) if self._lost_operand else None
-        )
-
-    @property
-    def _codes(self) -> bytes:
-        return cast(AlgebraicEngine, self.engine).steps.codes
+        return _garbled(self.engine.state) if self._lost_operand else None
 
     @property
     def _awaits_a_label(self) -> bool:
@@ -88,10 +83,7 @@ class Ti59Pad(Keypad):
         slot = self._slots[0]
         if code <= 9:
             self._digits += str(code)
-            is_whole = len(self._digits) == (
-                1 if slot in steps.TAKES_ONE_DIGIT else 3 if slot in steps.TAKES_ADDRESS else 2
-            )
-            return self._fill(self._number()) if is_whole or slot is Slot.LABEL else []
+            return self._fill(self._number()) if len(self._digits) == _WIDTHS.get(slot, 2) else []
         if self._digits:
             return self._end_short_form(code)
         if code == IND and (self._steps[0] in map(CODES.get, MERGED) or slot in steps.TAKES_IND):
@@ -105,10 +97,11 @@ class Ti59Pad(Keypad):
     def _take_step(self) -> list[Instruction]:
         """SST gives the next step to a key that awaits its operand, as a label or two digits. A call does not run."""
         state = self.engine.state
-        if state.counter >= len(self._codes):
-            state.counter, state.error, state.just_passed = len(self._codes) - 1, True, False
+        codes = state.program_steps
+        if state.counter >= len(codes):
+            state.counter, state.error, state.just_passed = len(codes) - 1, True, False
             return []
-        step = self._codes[state.counter]
+        step = codes[state.counter]
         state.counter, state.just_passed = state.counter + 1, True
         if self._steps == bytes([SBR, IND]):
             self._steps = bytearray([CODES["GO*"]])
@@ -120,26 +113,21 @@ class Ti59Pad(Keypad):
         return given
 
     def _begin(self, code: int, inverse: bool) -> list[Instruction]:
-        state = self.engine.state
-        self._follows_inv = _name(code).startswith("INV") and not inverse
-        follows_ind, self._follows_ind = (
-            self._follows_ind,
-            not state.learning and (code == IND or (self._follows_ind and code <= 9)),
-        )
+        state, name, follows_ind = self.engine.state, _name(code), self._follows_ind
+        self._follows_inv = name.startswith("INV") and not inverse
+        self._follows_ind = not state.learning and (code == IND or (follows_ind and code <= 9))
         self._slots, self._digits, self._stored = [], "", 0 if state.learning else None
-        if command := self.machine.command(_name(code)):
+        if command := self.machine.command(name):
             if not state.learning:
                 self._awaited_operand = state.awaits_operand
-            lost_step = b"\0" * (follows_ind and _name(code) == "LRN")  # the firmware stores IND's missing register
+            lost_step = b"\0" * (follows_ind and name == "LRN")  # the firmware stores IND's missing register
             return [command, *self.machine.code.decode(lost_step)]
         if code in (LBL, IND) and not state.learning:
             state.keying = state.awaits_operand = False
             return []
         returns = code == SBR and inverse and state.learning  # RTN takes the place of the INV
-        self._steps, self._slots = (
-            bytearray([CODES["RTN"] if returns else code]),
-            [*steps.slots_of(KEYS[code], inverse)],
-        )
+        self._steps = bytearray([CODES["RTN"] if returns else code])
+        self._slots = [*steps.slots_of(KEYS[code], inverse)]
         if self._slots and not state.learning:
             state.settle()
             state.check_display()
@@ -184,11 +172,11 @@ class Ti59Pad(Keypad):
         return [] if self._lost_operand else list(self.machine.code.decode(fresh))
 
 
-def _garbled(state: Ti59State, is_past_the_end: bool) -> str:
+def _garbled(state: Ti59State) -> str:
     """The display's digits, in the places that learn mode gives them."""
     reading = state.reading()
     digits, minus = reading.mantissa.replace(".", "").lstrip("-"), "-" * reading.negative
-    if is_past_the_end:
+    if state.counter == len(state.program_steps):
         return f"0.{digits.zfill(9)[:4]}-{digits.zfill(9)[-5:]}"
     if reading.exponent:
         left = f"00{digits}"[: len(digits)]

@@ -21,6 +21,7 @@ _RIGHT_ANGLE = 157079632679501
 _FULL_TURN: Number = (6283185307180, 0)
 _DEGREES_IN_RADIAN: Number = (5729577951308, 1)
 _RADIANS_IN_GRAD: Number = (1570796326795, -2)
+_QUIET = Unheeded()
 _SMALL = -6  # below this exponent, an angle is its own tangent
 # 10^k, and arctan 10^-k.
 _STEPS = ((1, 78539816339745), (10, 9966865249120), (100, 999966668667), (1000, 99999966666), (10000, 9999999966))
@@ -29,14 +30,14 @@ _STEPS = ((1, 78539816339745), (10, 9966865249120), (100, 999966668667), (1000, 
 def sin(status: Status, x: Number, mode: Angle) -> Number:
     angle = _within_turn(status, x, mode)
     slope, quadrant = _slope(angle)
-    size = divide(Unheeded(), slope, _hypotenuse(slope)) if slope else ONE
+    size = divide(_QUIET, slope, _hypotenuse(slope)) if slope else ONE
     return with_sign(size, (quadrant >= 2) != (angle[0] < 0))
 
 
 def cos(status: Status, x: Number, mode: Angle) -> Number:
     angle = _within_turn(status, x, mode)
     slope, quadrant = _slope(angle if angle[1] >= _SMALL else ZERO, odd=True)
-    return with_sign(divide(Unheeded(), ONE, _hypotenuse(slope)) if slope else ZERO, quadrant in (1, 2))
+    return with_sign(divide(_QUIET, ONE, _hypotenuse(slope)) if slope else ZERO, quadrant in (1, 2))
 
 
 def tan(status: Status, x: Number, mode: Angle) -> Number:
@@ -56,8 +57,7 @@ def _within_turn(status: Status, x: Number, mode: Angle) -> Number:
 
 
 def _hypotenuse(slope: Number) -> Number:
-    quiet = Unheeded()
-    return square_root(quiet, add(quiet, ONE, square(quiet, slope)))
+    return square_root(_QUIET, add(_QUIET, ONE, square(_QUIET, slope)))
 
 
 def _slope(angle: Number, odd: bool = False) -> tuple[Number | None, int]:
@@ -98,19 +98,18 @@ def asin(status: Status, x: Number, mode: Angle) -> Number:
     if not at_least(ONE, absolute(x)):
         status.error = True
         return x
-    return atan(status, divide(Unheeded(), x, _other_side(x)), mode)
+    return atan(status, divide(_QUIET, x, _other_side(x)), mode)
 
 
 def acos(status: Status, x: Number, mode: Angle) -> Number:
     if not at_least(ONE, absolute(x)):
         status.error = True
         return x
-    return _from_radians(status, _arc(divide(Unheeded(), _other_side(x), x), obtuse=x[0] < 0), mode)
+    return _from_radians(status, _arc(divide(_QUIET, _other_side(x), x), obtuse=x[0] < 0), mode)
 
 
 def _other_side(x: Number) -> Number:
-    quiet = Unheeded()
-    return square_root(quiet, subtract(quiet, ONE, square(quiet, x)))
+    return square_root(_QUIET, subtract(_QUIET, ONE, square(_QUIET, x)))
 
 
 def _from_radians(status: Status, angle: Number, mode: Angle) -> Number:

@@ -59,6 +59,7 @@ RUNS = [
     (r'"\x34\x56\x78\x90\x05";RCL M;CLA;ARCL X', "R/S", 'ALPHA="000,345.6789"'),
     # Extended functions
     ("", '"SIN,A";11;PASN;USER;90;A', "X=1"),
+    ("", '"PRA";21;PASN', "display=NONEXISTENT"),
     ("", '"SIN";ASTO X;PASN', "display=KEYCODE ERR"),
     ("", '"HELLO";2;AROT;ATOX;ALENG', 'X=4; Y=76; ALPHA="LOHE"'),
     ("", '"X=-1.5E2";ANUM', "X=-150"),
@@ -66,7 +67,11 @@ RUNS = [
     ("", "5;X<>F", "FLAGS=00 02 22 26 28 29 37 40"),
     ("", "2.281980;ENTER;2;DATE+", "X=3.01198"),
     ("", ".001;SETAF;RCLAF", "X=0.1"),
+    # The card reader's display functions leave stack lift alone
+    ("1;ENTER;7DSP2;5", "R/S", "X=5; Y=1; Z=0"),
+    ("1;7FIX;5", "R/S", "X=5; Y=1"),
     # Extended memory
+    ('"F";3;CRFLD;0;XTOA;FLSIZE', "R/S", "X=3"),
     ("", '"D";5;CRFLD;EMROOM', "X=117"),
     ("", '"D";2;CRFLD;7;SAVEX;8;SAVEX;1;SEEKPT;GETX', "X=8"),
     ("", '"D";1;CRFLD;SAVEX;SAVEX', "display=END OF FL"),
@@ -92,6 +97,11 @@ RUNS = [
 @pytest.mark.parametrize(("lines", "keys", "wanted"), RUNS)
 def test_runs(lines, keys, wanted):
     assert seen(calculator(keys, lines), wanted) == wanted
+
+
+@pytest.mark.parametrize(("flag", "z"), [("SF 21", 0), ("CF 21", 1)])
+def test_printing_the_stack_leaves_its_lift_alone(flag, z):
+    assert calculator("R/S", f"{flag};1;ENTER;PRSTK;5", modules=["printer"]).peek("Z") == z
 
 
 def test_views_and_pauses_are_shown_once_each():

@@ -21,6 +21,7 @@ from rpnkit.target.machine import Machine, Memory, Relative
 _LABEL_KEYS = tuple("ABCDEFGHIJabcde")
 _ALPHA_REGISTERS = ("M", "N", "O", "P")
 _MODE_KEYS = ("SST", "BST", "USER", "ALPHA", "ON")
+_AS_ON_THE_HP67 = ("7FIX", "7SCI", "7ENG", "7PRSTK", *(f"7DSP{digits}" for digits in "0123456789I"))
 _COMMANDS = {
     **HP41_OPS.select(*_MODE_KEYS, "EEX", "BSP", "PACK", "GTO .."),
     **{spelling: HP41_OPS[spelling.split()[0]] for spelling in ("SIZE nnn", "DEL nnn", "CAT n")},
@@ -47,7 +48,7 @@ BEHAVIOUR = Behaviour(
     entry_overflows=False,
     never_overflow=OPS.names("TAN"),
     digits=4,
-    leaves_lift=HP41_OPS.names(*_MODE_KEYS, "go to line"),
+    leaves_lift=HP41_OPS.names(*_MODE_KEYS, *_AS_ON_THE_HP67, "go to line", "PRSTK"),
     start_enables_lift=True,
     entry_flag=22,
     key_only_dismisses=False,

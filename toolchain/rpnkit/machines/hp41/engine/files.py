@@ -21,9 +21,9 @@ HEADER = 2
 
 
 def file_name(text: str) -> str:
-    """The directory pads a name with spaces, so those at its end do not count. A name may be all spaces."""
+    """Spaces and nulls at the end of a name do not count, but a name may be all spaces."""
     name = words.name_in(text)
-    return name.rstrip(" ") or name[:1]
+    return name.rstrip(" \0") or name[:1]
 
 
 def find(cpu: Cpu, name: str) -> MemoryFile | None:

@@ -128,7 +128,9 @@ def toggle_power(cpu: Cpu) -> None:
 
 def assign(cpu: Cpu, name: str, keycode: int) -> None:
     """An empty name gives the key its own function back."""
-    if name and name not in table.UNPROGRAMMABLE and not ports.look_up(cpu, name):
+    found = ports.look_up(cpu, name)
+    is_there = ports.is_present(cpu, found) if isinstance(found, table.Function) else found
+    if name and name not in table.UNPROGRAMMABLE and not is_there:
         raise Failure(Fault.NO_LABEL)
     cpu.state.assignments[keycode] = name
 

@@ -121,6 +121,7 @@ def print_x(cpu: Cpu) -> None:
 
 @handles("PRSTK")
 def print_stack(cpu: Cpu) -> None:
+    cpu.state.lift |= not cpu.is_printing  # it leaves stack lift alone only if it prints
     _print_list(cpu, (f"{level}= {written(cpu, cpu.read(level))}" for level in "TZYX"))
 
 

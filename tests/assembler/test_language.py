@@ -276,6 +276,13 @@ def test_the_callers_decimal_context_does_not_matter():
         ("hp12c", ".register r at .9 = 2\n" + "LN\n" * 9, "1:1", "taken by the program", "lower"),
         ("hp12c", ".register k ¦ CFJ", "1:1", "CFJ can use 20 registers", "at NUMBER"),
         ("hp15c", ".register t[3] at 1 to 9", "1:21", "9 registers, not 3", "leave out"),
+        (
+            "hp15c",
+            ".register k ¦ RAN# ¦ 25 ¦ * ¦ STO I ¦ STO (i)",
+            "1:1",
+            "an index may reach 26 registers",
+            "at NUMBER",
+        ),
         ("hp41", ".xrom F 22,29 ¦ .xrom F 22,30", "2:7", "another function", "rename"),
         ("hp41", '.register 1 = "TOO LONG"', "1:15", "holds 6 characters", ""),
         ("hp15c", ".const N = 1 ¦ .register N", "2:11", "already declared", "rename"),
@@ -435,6 +442,13 @@ def test_no_name_is_put_where_an_undeclared_index_may_point(machine, line):
         ("ti59", "LBL A ¦ * ¦ 2 ¦ + ¦ 10 ¦ = ¦ STO 09 ¦ STO IND 09", 0),
         ("ti59", "LBL A ¦ 6 ¦ - ¦ 2 ¦ * ¦ ( ¦ 1 ¦ + ¦ 2 ¦ ) ¦ = ¦ STO 09 ¦ STO IND 09", 1),
         ("ti59", "LBL A ¦ CLR ¦ STO 09 ¦ up: OP 29 ¦ STO IND 09 ¦ GTO up", 0),
+        ("hp15c", "LBL A ¦ 0 ¦ GSB 1 ¦ 19 ¦ LBL 1 ¦ STO I ¦ STO (i)", 1),
+        ("hp15c", "LBL A ¦ 5 ¦ STO I ¦ RTN ¦ LBL B ¦ CLREG ¦ RCL I ¦ FRAC ¦ STO I ¦ STO (i)", 1),
+        (
+            "hp15c",
+            ".register a at 0 to 1 ¦ .register b at 18 to 19 ¦ 0 ¦ GSB 1 ¦ 18 ¦ LBL 1 ¦ 1 ¦ + ¦ STO I ¦ STO (i)",
+            2,
+        ),
         # It starts below the table.
         ("hp67", ".register t at 3 to 5 ¦ 0 ¦ STO I ¦ LBL 1 ¦ STO (i) ¦ ISZ ¦ GTO 1", 6),
     ],

@@ -4,7 +4,7 @@ import operator
 from decimal import ROUND_DOWN, Decimal
 from typing import NamedTuple
 
-from rpnkit.numeric.words import ONE, ZERO
+from rpnkit.numeric.words import ONE, TEN_DIGITS, ZERO
 
 ENDLESS = Decimal("Infinity")
 _BELOW_ONE = Decimal("0.9999999999")
@@ -16,6 +16,7 @@ class Bounds(NamedTuple):
     high: Decimal
     fraction: Decimal | None = None  # if all the numbers have the same
     is_keyed: bool = False  # it comes from the program's own numbers alone
+    members: frozenset[Decimal] = frozenset()  # all that it can be, if it is only ever given a constant
 
 
 ANYTHING = Bounds(-ENDLESS, ENDLESS)
@@ -24,14 +25,16 @@ FRACTION = Bounds(ZERO, _BELOW_ONE)
 
 
 def exactly(number: Decimal) -> Bounds:
-    return Bounds(number, number, number - _whole(number) if number >= 0 else None, True)
+    fraction = TEN_DIGITS.subtract(number, _whole(number)) if number >= 0 else None
+    return Bounds(number, number, fraction, True, frozenset({number}))
 
 
 def union(a: Bounds | None, b: Bounds | None) -> Bounds | None:
     if not a or not b or a is b:
         return a or b
     fraction = a.fraction if a.fraction == b.fraction else None
-    return Bounds(min(a.low, b.low), max(a.high, b.high), fraction, a.is_keyed and b.is_keyed)
+    members = a.members | b.members if a.members and b.members else frozenset()
+    return Bounds(min(a.low, b.low), max(a.high, b.high), fraction, a.is_keyed and b.is_keyed, members)
 
 
 def widened(old: Bounds, new: Bounds) -> Bounds:
@@ -66,7 +69,7 @@ def of_two(name: str, y: Bounds | None, x: Bounds | None) -> Bounds | None:
     corners = [_OPERATORS[name](a, b) for a in (y.low, y.high) for b in (x.low, x.high)]
     corners = [ZERO if each.is_nan() else each for each in corners]  # such as zero times an endless bound
     low, high, is_keyed = min(corners), max(corners), y.is_keyed and x.is_keyed
-    if low == high and is_keyed:
+    if low == high and low.is_finite() and is_keyed:
         return exactly(low)
     return Bounds(low, high, _fraction_of(name, y, x) if low >= 0 else None, is_keyed)
 
@@ -81,7 +84,7 @@ def counted(counter: Bounds | None, sign: str, has_limit: bool) -> tuple[Bounds 
     """A counter after ISG, DSE, ISZ or DSZ: if the loop goes on, and if it ends. The first covers all later passes."""
     if not counter:
         return None, None
-    low, high, fraction, is_keyed = counter
+    low, high, fraction, is_keyed, _ = counter
     if has_limit and fraction is not None and is_keyed:
         limit, step = divmod(int(fraction * 100_000), 100)
         step, last = step or 1, limit + fraction

@@ -46,6 +46,8 @@ class Indexes:
                 continue
             if has_locals and not (self.blocks or self.rows):
                 self._refuse(site, 0, "a function's local")
+            elif value.members:
+                reached.update(abs(int(each)) for each in value.members)
             else:
                 reached.update(self._reach(value, site))
         return {Operand(Kind.REGISTER, at) for at in reached}
@@ -55,17 +57,22 @@ class Indexes:
         is_open = span.stop == self.count or index.low.is_infinite()
         threatened = [at for at in span if at in self.names]
         name = next((self.names[at] for at in threatened if at not in self.indexes.values()), None)
-        table = (self.blocks if is_open or not index.is_keyed else set()).intersection(span)
+        table = self.blocks.intersection(span)
         if is_open and not table and (table := self.rows.intersection(span)) and name:
             self._doubt(site, name)
-        if table:  # a keyed index has to pass the registers from its start to the table
-            way = span if index.low >= 0 else reversed(span)
-            return list(takewhile(lambda at: at not in table, way)) if index.is_keyed else []
+        if table:
+            return self._way_to(table, index) if index.is_keyed else []
         if span.stop < self.count or not threatened:
             return span
         if name or index.is_keyed:  # an index that the user gives is trusted not to point at an index
             self._refuse(site, span.start, f"'{name or self.names[threatened[0]]}'")
         return []
+
+    def _way_to(self, table: Collection[object], index: Bounds) -> list[int]:
+        """The registers that an index has to pass, from each end of its range that is known."""
+        span = self._span(index)
+        ends = [(span, index.low >= 0), (span[::-1], span.stop < self.count)]
+        return [at for way, is_known in ends if is_known for at in takewhile(lambda at: at not in table, way)]
 
     def _span(self, index: Bounds) -> range:
         """The registers that it chooses. A machine ignores the sign, but a count downwards is taken to stop at zero."""

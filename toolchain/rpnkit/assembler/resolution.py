@@ -288,11 +288,19 @@ class Resolution:
             if len(given) < len(free):
                 message += " that suits every instruction that uses it"
             fix = f"the source names {plural(len(symbols), noun)}, and {len(given)} found room; let some share one"
-            users = Counter(filter(None, (self.unspoken.get(Operand(kind, place)) for place in self._places[kind])))
-            for user, count in users.most_common(1):
-                message += f": {self._machine.code.spell(user)} can use {plural(count, noun)}"
+            if cause := self._why_few(kind):
+                message += f": {cause}"
                 fix += f", or choose one that is safe with .{noun} {name} at NUMBER"
             self._complaints.error(left[0].site, message, fix)
+
+    def _why_few(self, kind: Kind) -> str:
+        """What takes places that the source does not name, if anything."""
+        if self.indexed:
+            return f"an index may reach {plural(len(self.indexed), kind.value)}"
+        users = Counter(filter(None, (self.unspoken.get(Operand(kind, place)) for place in self._places[kind])))
+        for user, count in users.most_common(1):
+            return f"{self._machine.code.spell(user)} can use {plural(count, kind.value)}"
+        return ""
 
     def _number_lines(self) -> None:
         if not any(symbol.kind is Kind.LINE for symbol in self._marks.values()):

@@ -23,7 +23,7 @@ State = dict[object, Bounds | None]
 
 _LIFT = "lift"
 _PATIENCE = 4  # how often a bound may move at one line, before it is given up
-_NOUGHT, _UNIT = Bounds(ZERO, ZERO, ZERO, True), Bounds(ONE, ONE, ZERO, True)
+_NOUGHT, _UNIT = exactly(ZERO), exactly(ONE)
 _AFTER_THE_USER: State = {**dict.fromkeys(STACK, ENTERED), _LIFT: Bounds(ZERO, ONE)}
 _AFTER_ANY_KEY: State = dict.fromkeys(_AFTER_THE_USER, ANYTHING)
 _RANKS = {"+": 1, "-": 1, "*": 2, "/": 2, "Y^X": 3, "INV Y^X": 3, "(": 4}  # on an algebraic machine
@@ -147,7 +147,8 @@ class _Analysis:
         elif op.shape is Shape.STORE_ARITHMETIC:
             stored = bounds.of_two(op.arithmetic, held, x)
         elif Use.ANY_REGISTER in op.uses.writes:
-            state |= {key: union(value, ENTERED) for key, value in state.items() if key not in _AFTER_THE_USER}
+            cleared = self.ever_set.union(state) - _AFTER_THE_USER.keys()
+            state |= {register: union(state.get(register), ENTERED) for register in cleared}
         return state | dict.fromkeys(self.written[at], stored)
 
     def _result(self, at: int, held: Bounds | None) -> Bounds | None:

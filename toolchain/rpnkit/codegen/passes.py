@@ -139,7 +139,7 @@ def check_fit(unit: Compilation) -> None:
     if lost <= output.storage.reachable:  # an index that reaches one of these gives an error
         output.registers = {address: place for address, place in output.registers.items() if address not in lost}
     elif left >= unit.limits.count:
-        raise context.refusal(f"it needs more registers than the {left} that the {context.target.title} has beside it")
+        raise registers.too_few_registers(context.target, left)
     else:
         unit.limits.count, unit.limits.denied = left, set()
         raise TryAgain

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from functools import cache
 
-from rpnkit.codegen.copies import NEW, Copies, Origins, copies_before, copies_of, origins_after
+from rpnkit.codegen.copies import Copies, Origins, copies_before, copies_of, origins_after
 from rpnkit.codegen.graph import Graph, Node
 from rpnkit.codegen.legalise import Offers
-from rpnkit.codegen.liveness import EVERYTHING, SLOTS, Live, effect, live_after, only_changes_its_register
+from rpnkit.codegen.liveness import EVERYTHING, Live, live_after, only_changes_its_register
 from rpnkit.codegen.recipes import expand, steps_of
 from rpnkit.codegen.rules import SHORTCUTS
 from rpnkit.codegen.virtual import NONZERO, is_virtual, number, register_of, value_of
@@ -15,7 +15,7 @@ from rpnkit.ops import OPS, STACK, Kind, Shape
 from rpnkit.program import EMPTY, Operand
 
 _ASKING = ("F?", "FC?", NONZERO.name)
-_MOVING = (Shape.SHUFFLE, Shape.NUMBER, Shape.PUSH, Shape.RECALL, Shape.STORE)
+_MOVING = (Shape.SHUFFLE, Shape.NUMBER, Shape.PUSH, Shape.RECALL)
 _LONGEST_RUN = 8
 # What a run of moves may become. None ends with ENTER, after which a push would need a further line.
 _SHUFFLES = ("", "X<>Y", "RDN", "RUP", "RDN, RDN", "X<>Y, RDN", "RDN, X<>Y", "RUP, X<>Y", "X<>Y, RUP", "ENTER, RUP")
@@ -24,7 +24,7 @@ _SHUFFLES = ("", "X<>Y", "RDN", "RUP", "RDN, RDN", "X<>Y, RDN", "RDN, X<>Y", "RU
 def improve(graph: Graph, offers: Offers, spare_keyed: bool = False) -> None:
     """Shorten the graph. `spare_keyed` keeps the lines after R/S, since they change the user's stack lift."""
     spared = {node for node in graph.nodes() if node.keyed and spare_keyed}
-    while _remove_dead(graph, spared) or list(_shorten(graph, offers, spared)) or _use_copies(graph, offers, spared):
+    while list(_shorten(graph, offers, spared)) or _use_copies(graph, offers, spared):
         graph.tidy()
 
 
@@ -41,27 +41,6 @@ def remove_redundant(graph: Graph) -> None:
         ):
             node.replace_with(after)
     graph.tidy()
-
-
-def _remove_dead(graph: Graph, spared: set[Node]) -> bool:
-    live = live_after(graph)
-    idle = [node for node in live if node not in spared and _is_dead(node, live[node])]
-    for node in idle:
-        node.replace_with(node.next)
-    return bool(idle)
-
-
-def _is_dead(node: Node, live: Live) -> bool:
-    op, address = node.op, register_of(node.operand)
-    if only_changes_its_register(node):
-        return is_virtual(address) and address not in live
-    cannot_fail = op.shape in (Shape.SHUFFLE, Shape.NUMBER, Shape.PUSH) or is_virtual(address)
-    cannot_fail = cannot_fail or (op.name in ("INT", "ABS", "X^2") and bool(node.made_for))
-    if not cannot_fail or (address and op.shape is not Shape.RECALL):
-        return False
-    if op.name == "CLX" and node.next and node.next.op.name == "RDN":
-        return False  # together they will be CLX alone, which reads better than RDN
-    return all(slot == source for slot, source in zip(SLOTS, effect(node)[0], strict=True) if slot in live)
 
 
 def _use_copies(graph: Graph, offers: Offers, spared: set[Node]) -> bool:
@@ -110,8 +89,7 @@ def _fewer_moves(run: list[Node], live: Mapping[Node, Live], copies: Copies) -> 
     """Each shuffle that leaves all that is live as the first nodes of the run do, with the last of those nodes."""
     origins: Origins = {}
     for count, node in enumerate(run, 1):
-        step = origins_after(node) if node.op.shape in _MOVING else None
-        if not step or NEW in step.values():
+        if not (_only_moves(node) and (step := origins_after(node))):
             return
         origins = _followed_by(origins, step)
         needed = [at for at in origins if at in live[node] or not (at in EVERYTHING or is_virtual(at))]
@@ -121,6 +99,14 @@ def _fewer_moves(run: list[Node], live: Mapping[Node, Live], copies: Copies) -> 
                 shuffled.get(at, at) in copies_of(origins[at], copies) for at in needed
             ):
                 yield recipe, node
+
+
+def _only_moves(node: Node) -> bool:
+    """Whether it does nothing but give values to places, and cannot fail."""
+    if node.op.name == "CLX" and node.next and node.next.op.name == "RDN":
+        return False  # together they will be CLX alone, which reads better than RDN
+    is_from_a_rule = node.op.name in ("INT", "ABS", "X^2") and bool(node.made_for)
+    return node.op.shape in _MOVING or only_changes_its_register(node) or is_from_a_rule
 
 
 def _followed_by(first: Origins, then: Origins) -> Origins:

@@ -111,9 +111,7 @@ class Allocator:
             if self.storage.numbered:
                 raise self.context.refusal(f"the {self.target.title} has no register for it out of reach of (i)", line)
             needed = sum(not is_virtual(at) and at != SEED for at in wanted)
-            more = " and some to work in" * (needed < len(wanted))
-            cause = f"it needs {plural(needed, 'register')}{more}"
-            raise NoRoom([Diagnostic("error", f"{cause}, and beside it the {self.target.title} has {len(self.pool)}")])
+            raise too_few_registers(self.target, len(self.pool), needed)
         best = max(free, key=lambda at: sum(_worth(use) for use in uses if self._suits(at, use)))
         self.denied |= {(use[0].name, address) for use in uses if not self._suits(best, use)}
 
@@ -154,6 +152,11 @@ class Allocator:
         if SEED in target.named_registers:
             fixed[SEED] = SEED
         return fixed
+
+
+def too_few_registers(machine: Machine, left: int, needed: int = 0) -> NoRoom:
+    count = plural(needed, "register") if needed > left else f"more than {plural(left, 'register')}"
+    return NoRoom([Diagnostic("error", f"it needs {count}, and beside it the {machine.title} has {left}")])
 
 
 def apply_places(graph: Graph, places: dict[Address, Address], allocator: Allocator) -> None:

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 
 from rpnkit.codegen import Graph, Node
 from rpnkit.codegen.context import Context, can_index, has, index_register
-from rpnkit.codegen.liveness import live_after, live_before
 from rpnkit.codegen.recipes import expand
 from rpnkit.codegen.rules import RESTORE, SAVE, Rule
 from rpnkit.codegen.virtual import register_of, rolled, virtual_register
@@ -47,11 +46,9 @@ def adapt_indexes(graph: Graph, context: Context) -> list[Rule]:
     nodes = [node for node in graph.nodes() if goes_through_index(node.operand)]
     if not (nodes and (indexes := context.options.indexes)):
         return []
-    live = live_after(graph)
     for node in nodes:
-        needed = live_before(node, live[node])
         if not can_index(context.target):
-            _choose_by_tests(node, indexes, not needed.isdisjoint("tl"))
+            _choose_by_tests(node, indexes)
         elif context.copies_index:
             _copy_index(node, context.index_shift)
     graph.tidy()
@@ -68,13 +65,11 @@ def _copy_index(node: Node, shift: int) -> None:
     expand(node, recipe, {"index": str(_INDEX.value)})
 
 
-def _choose_by_tests(node: Node, indexes: range, keeps_more: bool) -> None:
+def _choose_by_tests(node: Node, indexes: range) -> None:
     """On a machine with none, count the index down to the line for its register."""
     assert node.operand
     name, node.operand = node.op.name, rolled(node.operand._replace(indirect=False), 1)
-    save, restore = ("STO s, RDN, RCL r", "RDN, RCL s")
-    if keeps_more:
-        save, restore = f"{save}, STO i, {restore}, {SAVE}, RCL i", RESTORE
+    save, restore = f"STO s, RDN, RCL r, STO i, RDN, RCL s, {SAVE}, RCL i", RESTORE
     tests = "".join(f"{'1, -, ' * bool(at)}X=0? -> r{at}, " for at in indexes[:-1])
     onward = " -> yes, -> no" if node.op.may_skip else ", -> yes"
     cases = ", ".join(f"r{at}: {restore}, {name} {at}{onward}" for at in reversed(indexes))

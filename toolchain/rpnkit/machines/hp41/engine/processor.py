@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Sequence
 from decimal import Decimal
-from functools import cached_property
 from itertools import accumulate, pairwise
 from time import monotonic
 from typing import ClassVar, TypeVar, cast
@@ -214,13 +213,15 @@ class Hp41Processor(Stepper[Hp41State]):
         """Afterwards `memory` is main memory, until `turn_to` says otherwise."""
         super().lay_out(program)
         self.main, self._main_costs = self.memory, self.line_costs
-        vars(self).pop("bytes_before", None)
+        self._bytes_before: list[int] = []  # a cached property would slow down every other attribute
 
-    @cached_property
+    @property
     def bytes_before(self) -> list[int]:
         """For each line of main memory, up to the end of the line before it."""
-        data = self.machine.code.encode(self.main.instructions)
-        return [0, 0, *(at + len(line) for at, line in framing.cut(data))]
+        if not self._bytes_before:
+            data = self.machine.code.encode(self.main.instructions)
+            self._bytes_before = [0, 0, *(at + len(line) for at, line in framing.cut(data))]
+        return self._bytes_before
 
     def turn_to(self, module: int) -> None:
         """Take lines from that module, or from main memory if it is 0."""

@@ -16,10 +16,9 @@ Timed = tuple[Stroke | None, int]  # with its cycles; None where memory ends
 
 
 class Core(Engine[Ti59State]):
-    in_program = False  # the key at hand comes from memory, not from the keyboard
-
     def __init__(self, machine: Machine) -> None:
         super().__init__(machine)
+        self.in_program = False  # the key at hand comes from memory, not from the keyboard
         self.restore(self.program, Ti59State())
 
     def restore(self, program: Program, state: Ti59State) -> None:

@@ -202,3 +202,18 @@ def test_a_long_subroutine_that_is_also_keyed_is_not_copied():
     ported = results("hp41", "LBL A, E^X-1, E^X-1, RTN, LBL B, XEQ A, 1/X, END", "hp12c")
     assert spelt(ported).count("E^X") == 2
     assert x_after(ported, "1 XEQ B") == pytest.approx(1 / math.expm1(math.expm1(1)))
+
+
+def test_a_labelled_result_keeps_its_line_at_the_end_of_memory():
+    ported = port(program("hp41", 'LBL A, X^2, "SQ=", ARCL X, PROMPT, GTO A'), "hp12c", keep="results", scripts=2)
+    assert 'The stop at line 03 stands for "SQ=…".' in ported.program.description
+
+
+def test_texts_that_share_a_stop_are_told_in_their_order():
+    lines = 'LBL A, "W?", XEQ 01, "H?", XEQ 01, *, RTN, LBL 01, PROMPT, END'
+    ported = port(program("hp41", lines), "hp15c", keep="results", scripts=2)
+    assert any('"W?" or "H?"' in line for line in ported.program.description)
+
+
+def test_a_flag_that_its_test_clears_is_set_again():
+    assert port(program("hp41", "LBL A, CF 22, STOP, FS? 22, CHS, FS? 22, X^2, END"), "hp67", scripts=4).verdict.exact

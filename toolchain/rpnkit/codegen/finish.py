@@ -42,7 +42,8 @@ def closed(code: Code, context: Context) -> Code:
     if behaviour.top is Top.STOP:
         # After an R/S in the very last line of memory, the next one starts at the top instead of stopping there.
         is_implied = last.final and last.op.shape is Shape.STOP and code[-2].op.shape not in (Shape.LABEL, Shape.STOP)
-        return code[:-1] if is_implied else code
+        stands_for_text = any(line.op.name == "PROMPT" for line in context.instructions[last.node.line - 1 :][:1])
+        return code[:-1] if is_implied and not stands_for_text else code  # the notes have to name its line
     return code[:-1] if did_without and last.op.shape is Shape.RETURN else code
 
 

@@ -123,6 +123,7 @@ REGISTERS = (
     _test("nonzero? r", "X<> r", "X!=0?", "X<> r"),
     _test("nonzero? r", "STO s, RDN, RCL r", "X!=0?", "RDN, RCL s"),
     Rule("FS?C r", "FC? r -> no, CF r"),
+    Rule("F? r", "FC?C r -> no, SF r"),
     Rule("12*", "STO s, RDN, 12, STO* s, RDN, RCL s, STO N"),
     Rule("12/", "STO s, RDN, 12, STO/ s, RDN, RCL s, STO I"),
     Rule("RCL 12*", "RCL N, STO s, RDN, 12, STO/ s, RDN, RCL s"),

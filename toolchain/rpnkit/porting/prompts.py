@@ -62,11 +62,14 @@ def replace_texts(graph: Graph, job: Job) -> Texts:
 def directions(job: Job, output: Output) -> Iterator[str]:
     """What the original said at each of the port's stops and pauses."""
     numbered = zip(job.target.numbered(output.instructions), output.origins, strict=True)
-    lines = [(number, line.op, origin) for (number, line), origin in numbered]
+    lines = [
+        (number, Shape.STOP if line.operand == (Kind.LINE, 0, False) else line.op.shape, origin)
+        for (number, line), origin in numbered
+    ]
     for origin, words in sorted(output.texts.words.items()):
         is_stop = job.instructions[origin - 1].op.name == "PROMPT"
         shape = Shape.STOP if is_stop else Shape.PAUSE
-        places = [f"{at:0{job.target.line_digits}}" for at, op, each in lines if each == origin and op.shape is shape]
+        places = [f"{at:0{job.target.line_digits}}" for at, does, each in lines if each == origin and does is shape]
         said, count = " or ".join(f'"{text}"' for text in words), max(text.count("…") for text in words)
         said += ", in the order of the original's lines" * (len(words) > 1)
         if count > 1 or (count and is_stop and origin not in output.texts.in_x):

@@ -1,9 +1,11 @@
 """Running behind the page: pauses, stopping and speed. The clock is the test's own."""
 
 import itertools
+from base64 import b64encode
 
 import pytest
 
+import rpnkit
 from rpnkit.machines import NAMES
 from rpnkit.run import pace
 from rpnkit.web import session
@@ -54,6 +56,15 @@ def test_a_number_can_be_keyed_during_a_pause(name, display, clock):
     assert press(app, "R/S 1 2")["running"]
     clock.skipped += 1
     assert ask(app, "wait")["state"]["display"] == display
+
+
+def test_a_number_can_be_keyed_during_a_pause_in_a_module(clock):
+    module = rpnkit.write(rpnkit.assemble('LBL "ASK"\nCLX\nPSE\nENTER\n+', "hp41"), "mod")
+    app = app_of("hp41", 'XEQ "ASK"\nRTN')
+    ask(app, "plug", **{"file:m.mod": b64encode(module).decode()})
+    press(app, "R/S 1 2")
+    clock.skipped += 1
+    assert ask(app, "wait")["state"]["display"] == "24.0000"
 
 
 def test_printing_holds_nothing_up():

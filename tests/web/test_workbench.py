@@ -279,6 +279,11 @@ def test_an_empty_program_is_no_file(format):
     assert "files" not in reply and texts(reply["notices"]) == ["there is no program to download"]
 
 
+def test_files_that_name_no_machine_keep_their_warnings():
+    notices = texts(open_files(App(), {"a.rpn": b"COS", "b.rpn": b'.include "a.rpn"\nGTO 1'})["notices"])
+    assert "there is no LBL 1" in notices[0] and "does not name its machine" in notices[1]
+
+
 def test_files_that_belong_together_open_together():
     sides, app = download(app_of("hp67", TWO_SIDES), "hpp"), App()
     assert list(sides) == ["long_1.hp67.hpp", "long_2.hp67.hpp"]

@@ -217,3 +217,10 @@ def test_texts_that_share_a_stop_are_told_in_their_order():
 
 def test_a_flag_that_its_test_clears_is_set_again():
     assert port(program("hp41", "LBL A, CF 22, STOP, FS? 22, CHS, FS? 22, X^2, END"), "hp67", scripts=4).verdict.exact
+
+
+def test_a_count_that_starts_at_zero_still_gets_a_short_rule():
+    ported = results("hp15c", "LBL A, 0, STO 1, DSE 1, 1/X, RCL 1, RTN", "hp25")
+    assert "for counters that are whole numbers" in ported.verdict.assumptions
+    assert x_after(ported, "A") == -1
+    assert len(ported.program.instructions) < 20

@@ -12,7 +12,7 @@ from rpnkit.codegen.from_program import from_program
 from rpnkit.codegen.graph import Node
 from rpnkit.codegen.legalise import names_in_recipes
 from rpnkit.codegen.recipes import expand, steps_of
-from rpnkit.codegen.rules import NO_ERROR, PLAIN_CONTROL, POSITIVE_BASES, RULES, SHORTCUTS, WHOLE_COUNTS
+from rpnkit.codegen.rules import NO_ERROR, PLAIN_CONTROL, POSITIVE_BASES, RULES, SHORTCUTS, WHOLE_COUNTERS, WHOLE_COUNTS
 from rpnkit.codegen.storage import settle_storage
 from rpnkit.machines import machine_named
 from rpnkit.ops import Kind
@@ -36,7 +36,11 @@ MEANINGS = {
     "TONE": ("hp41", "TONE 5"),
 }
 VALUES = ["0", "0", "1", "1", "-1", "2", "3", "5", "7", "-3", ".5", "-.25", "2.3015", "-2.00502", "3.005", "12"]
-COUNTERS = {WHOLE_COUNTS: ["1", "1", "2", "9"], PLAIN_CONTROL: ["0", ".005", "4.005", "5.005", "998.999", "3"]}
+COUNTERS = {
+    WHOLE_COUNTERS: ["-2", "0", "1", "2"],
+    WHOLE_COUNTS: ["1", "1", "2", "9"],
+    PLAIN_CONTROL: ["0", ".005", "4.005", "5.005", "998.999", "3"],
+}
 FULL_SUMS = ("4", "10", "30", "21", "127", "61")  # of (1,3) (2,4) (3,6) (4,8), near enough
 
 

@@ -31,6 +31,7 @@ class Saving(Enum):
 class Options(NamedTuple):
     savings: Set[Saving] = frozenset({Saving.STEPS})
     assume: bool = False  # use the shorter rules that hold only for usual input
+    untrue: Set[str] = frozenset()  # assumptions that the program may break
     constants: int = 0  # how many numbers may move into registers, in a program that does not fit otherwise
     scratch: Set[Address] = frozenset()  # registers that are to be virtual, for the same reason
     spare_lines: int = 0  # to leave free beside the program

@@ -55,7 +55,7 @@ def rules_for(node: Node) -> Iterator[Rule]:
 
 class _Chooser:
     def __init__(self, offers: Offers, names: Mapping[str, Address], options: Options) -> None:
-        self.offers, self.names, self.assume = offers, names, options.assume
+        self.offers, self.names, self.options = offers, names, options
         self.is_tight = bool(options.constants)
         self._chosen: dict[object, tuple[float, Rule | None]] = {}
 
@@ -67,12 +67,15 @@ class _Chooser:
     def cheapest(self, node: Node, live: Live) -> tuple[float, Rule | None]:
         key = node.op, node.operand, node.made_for, live & EVERYTHING
         if key not in self._chosen:
-            allowed = (rule for rule in rules_for(node) if self.assume or rule.note or not rule.assumes)
-            usable = (rule for rule in allowed if live.isdisjoint(rule.clobbers))
+            usable = (rule for rule in rules_for(node) if self._allows(rule) and live.isdisjoint(rule.clobbers))
             priced = [(self._price(rule, node), rule) for rule in usable] if len(node.made_for) < _DEEPEST else []
             price, rule = min(priced, key=lambda pair: pair[0], default=(inf, None))
             self._chosen[key] = price, rule if price < inf else None
         return self._chosen[key]
+
+    def _allows(self, rule: Rule) -> bool:
+        may_assume = self.options.assume and rule.assumes not in self.options.untrue
+        return may_assume or bool(rule.note) or not rule.assumes
 
     def _price(self, rule: Rule, node: Node) -> float:
         """The rule's length in lines, if its own steps may clobber nothing."""

@@ -19,6 +19,7 @@ class Rule(NamedTuple):
 
 
 WHOLE_COUNTS = "for whole counts of 1 or more"
+WHOLE_COUNTERS = "for counters that are whole numbers"
 PLAIN_CONTROL = "for loop control numbers of the form iiiii.fff that are not negative"
 NO_ERROR = "for inputs that give no error on the original"
 WHOLE_FACTORIALS = "for factorials of whole numbers"
@@ -179,6 +180,7 @@ LOOPS = (
     _test("count down r", "RCL r, 1, -, STO r", "X!=0?", "RDN", "ztl"),
     _test("count down r", "1, STO- r, RDN, RCL r", "X!=0?", "RDN", "t"),
     _test("count down r", "STO s, RDN, 1, STO- r, RDN, RCL r", "X!=0?", "RDN, RCL s"),
+    _test("DSE r", "STO s, RDN, 1, STO- r, RDN, RCL r", "X>0?", "RDN, RCL s")._replace(assumes=WHOLE_COUNTERS),
     *_counting_up(),
     Rule("ISZ r", "1, STO+ r, RDN", "t", assumes=WHOLE_COUNTS),
     Rule("ISZ r", "STO s, RDN, 1, STO+ r, RDN, RCL s", assumes=WHOLE_COUNTS),

@@ -7,6 +7,7 @@ results    which levels of the stack hold results, for `keep="results"`
 search     hands its graph to `codegen`, and keeps the shortest result
 guards     adds lines where the target would silently give another result
 library    links in routines for the keys that the target lacks; `prompts` and `indexes` do without ALPHA and (i)
+scratch    the registers that a port with too few need not keep
 finishing  checks the result, and translates the examples
 notes      gives the result names, comments and instructions for use
 from_algebraic   the shorter way from a machine without a stack

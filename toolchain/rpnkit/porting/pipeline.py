@@ -8,6 +8,7 @@ from decimal import Context, localcontext
 from rpnkit.codegen import Saving
 from rpnkit.codegen.context import NoRoom
 from rpnkit.codegen.output import Output, TooLong, size_of
+from rpnkit.codegen.rules import WHOLE_COUNTS
 from rpnkit.diagnostics import Error, Report, failure, plural
 from rpnkit.machines import machine_named
 from rpnkit.porting.finishing import Ported, finish
@@ -104,6 +105,8 @@ def _more_careful(job: Job, failed: FailedCheck) -> Job | None:
     may_round = not (job.target.behaviour or job.rounds)
     if failed.is_rounding or (may_round and depends_on_quotients(job)):
         return replace(job, rounds=True) if may_round else None
+    if failed.assumed_whole_counts and not job.options.untrue:  # a rule that assumes less may still do
+        return replace(job, options=job.options._replace(untrue={WHOLE_COUNTS}))
     if failed.used_assumptions and job.options.assume:
         return job.keeping_results(assume=False)
     if not job.keeps_all:

@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import Any, NamedTuple
 
 from rpnkit.codegen.output import Output
-from rpnkit.codegen.rules import PLAIN_CONTROL, WHOLE_COUNTS
+from rpnkit.codegen.rules import PLAIN_CONTROL, WHOLE_COUNTERS, WHOLE_COUNTS
 from rpnkit.diagnostics import Error
 from rpnkit.numeric.family import Family
 from rpnkit.numeric.words import TEN_DIGITS
@@ -35,7 +35,7 @@ _MAGNIFIED = ", because the program magnifies rounding"
 _STABLE = "for inputs at which the original's own result does not depend on its last digit"
 _MOST_UNSTABLE = 0.1  # of the runs
 _MOST_EXCUSED = 5  # runs for one reason, to each run that is compared
-_OF_COUNTERS = {WHOLE_COUNTS, PLAIN_CONTROL}
+_OF_COUNTERS = {WHOLE_COUNTS, WHOLE_COUNTERS, PLAIN_CONTROL}
 _WITH_STEPS = ("INT", "FRAC", "RND", "MOD", "->HMS", "X=0?", "X!=0?", "X=Y?", "X!=Y?")
 
 
@@ -53,6 +53,7 @@ class FailedCheck(Error):
     def __init__(self, error: Error, output: Output, script: Script = (), is_rounding: bool = False) -> None:
         super().__init__(error.diagnostics)
         self.script, self.is_rounding = script, is_rounding
+        self.assumed_whole_counts = any(rule.assumes == WHOLE_COUNTS for rule in output.rules)
         self.used_assumptions = bool(output.prompts) or any(rule.assumes and not rule.note for rule in output.rules)
 
 

@@ -9,7 +9,7 @@ from itertools import pairwise
 from typing import Any
 
 from rpnkit.codegen.context import behaviour_of
-from rpnkit.codegen.rules import NO_ERROR, PLAIN_CONTROL, POSITIVE_BASES, WHOLE_COUNTS, WHOLE_FACTORIALS
+from rpnkit.codegen.rules import NO_ERROR, PLAIN_CONTROL, POSITIVE_BASES, WHOLE_COUNTERS, WHOLE_COUNTS, WHOLE_FACTORIALS
 from rpnkit.codegen.virtual import is_computed_jump, register_of
 from rpnkit.diagnostics import Error
 from rpnkit.engine.solver_tasks import Integrating, Solving
@@ -221,9 +221,10 @@ class StackMonitor(Monitor):
         else:
             words, register, holds = _ASSUMED[line.op.name]
             if not holds(value := engine.number(engine.read(register or engine.address(line.operand)))):
-                self.broken[words] = None
+                broken = [words, *[WHOLE_COUNTERS] * (line.op.name == "DSE" and not _is_whole(abs(value)))]
+                self.broken |= dict.fromkeys(broken)
                 is_own = line.operand in self._stored or (words in (WHOLE_FACTORIALS, POSITIVE_BASES) and value)
-                self.broken_by_itself |= {words} if is_own else set()
+                self.broken_by_itself |= {*broken} if is_own else set()
 
     def _before_computed_jump(self, index: Decimal) -> None:
         if behaviour_of(self.job.source).negative_index and index < 0 and self.pair.keymap.output.has_computed_jump:

@@ -117,7 +117,6 @@ def test_the_draft_of_a_killed_run_is_removed_but_not_that_of_a_living_one():
         ("hp41", ".flag 25 = set; 1/X", "a.dm41", "SF 25", ".json"),
         ("hp15c", ".flag f1 = set; F? f1; 1", "a.15c", "SF 0", "15ce"),
         ("hp15c", ".flag 8 = set; SQRT", "a.15ce", "SF 8", "swissmicros"),
-        ("hp15c", ".mode DEG; SIN", "a.15c", "DEG mode", "swissmicros"),
         ("hp67", ".mode RAD; SIN", "a.dat", "RAD mode", "hpp"),
         ("ti59", ".mode GRAD; SIN", "a.crd", "GRAD mode", ".json"),
         ("ti59", ".register k at 1 = 7; RCL k", "a.ti5p", "register 01", "ti59"),
@@ -132,9 +131,11 @@ def test_a_file_that_would_behave_differently_is_refused(machine, lines, name, l
     assert [asm(f"{given} -f {view}") for view in ("listing", "plain", "keycodes", "hex")] == [0] * 4
 
 
-def test_deg_is_no_loss_in_a_state_image_or_where_the_source_does_not_declare_it():
+def test_a_declared_deg_that_a_file_cannot_hold_is_noted(capsys):
     assert asm(source("a.hp67.rpn", ".mode DEG; SIN") + " -o a.dat --strict") == 0
-    assert asm(source("a.hp41.rpn", ".mode DEG; SIN") + " -o a.dm41") == asm("a.dm41 -o a.raw") == 0
+    assert "DEG" not in capsys.readouterr().err
+    assert asm(source("a.hp15c.rpn", ".mode DEG; SIN") + " -o a.15c --strict") == 0
+    assert "no place for them: DEG mode" in capsys.readouterr().err
 
 
 def test_saving_for_an_emulator_follows_the_same_rule():

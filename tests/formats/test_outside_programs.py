@@ -78,19 +78,3 @@ def test_a_ti58_keeps_its_own_partition():
 @pytest.mark.parametrize(("lines", "advice"), [(322, ""), (323, "18 f DIM (i)"), (448, "1 f DIM (i)")])
 def test_a_long_15c_file_says_how_to_make_room(lines, advice):
     assert write(program("hp15c", "+;" * lines), "15c")[1].partition("press ")[2].partition(" before")[0] == advice
-
-
-@pytest.mark.parametrize(("machine", "format"), [("hp15c", "15c"), ("hp16c", "16c"), ("ti59", "ti59")])
-def test_our_text_files_read_back_whole_and_are_refused_if_cut_after_any_step(machine, format):
-    source = program(machine, "LBL A; STO 1; RTN; LBL B; RTN")
-    rows = rpnkit.write(source, format).splitlines(keepends=True)
-    assert read(b"".join(rows), name=f"a.{format}").program == source
-    for count in range(len(rows) - 5, len(rows)):
-        with pytest.raises(rpnkit.Error, match="without its closing line"):
-            read(b"".join(rows[:count]), name=f"a.{format}")
-
-
-def test_another_writers_ti59_file_that_seems_cut_gets_a_warning(tmp_path):
-    (tmp_path / "a.ti59").write_text("PROGRAM:\n71 33\n85\n")
-    rpnkit.read(tmp_path / "a.ti59", report=(report := rpnkit.Report()))
-    assert [(each.severity, "may be cut short" in each.message) for each in report.diagnostics] == [("warning", True)]

@@ -20,7 +20,6 @@ def test_steps_and_notes():
     source = program("hp15c", "LBL B; STO+ .7; USTO A", title="Game", description=("x < 1 <b>", ""), names=names)
     assert write(source, "15c")[0].decode().splitlines() == [
         "# HP-15C program",
-        "# Program produced by rpnkit.",
         "#T:Game",
         "#D:x < 1 &lt;b>",
         "#D:",
@@ -32,7 +31,6 @@ def test_steps_and_notes():
         "   001 {    42 21 12 } LBL B",
         "   002 { 44 40 48  7 } STO+ .7",
         "   003 {    44 11  u } USTO A",
-        "# End.",
     ]
 
 
@@ -58,5 +56,4 @@ def test_every_instruction_reads_back():
 def test_the_sample_that_both_simulators_load():
     folder = SHARED / "formats" / "samples" / "hp15c"
     source = program("hp15c", (folder / "sumsq.txt").read_text().replace("\n", ";"), title="Sum of squares")
-    unmarked = rpnkit.write(source, "15c").replace(b"# Program produced by rpnkit.\n", b"").removesuffix(b"# End.\n")
-    assert unmarked == (folder / "sumsq.15c").read_bytes()
+    assert rpnkit.write(source, "15c") == (folder / "sumsq.15c").read_bytes()

@@ -13,9 +13,6 @@ from rpnkit.target.machine import Machine
 
 MOST_SIDES = 4
 
-# A text format without a length gets these two comments. A file that has only the first was cut short.
-OUR_MARK, CLOSING_LINE = "# Program produced by rpnkit.", "# End."
-
 # Says where in the user's file a byte came from, given its offset in the data that were drawn from the file.
 Place = Callable[[int], Span]
 

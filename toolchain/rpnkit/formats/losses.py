@@ -1,10 +1,7 @@
 """Compares an image with the part of it that a file holds, and tells the user what is left out.
 
-A loss that would change the program's results refuses the file. The display format, USER and SIZE get a note. Any
-other loss gets a warning.
-
-A file without modes leaves the flags and the angle mode as the user has them. So where the source declares a clear
-flag or DEG, that is lost too, although a cleared machine has it.
+A loss that would change the program's results refuses the file. The display format, USER, SIZE and DEG get a note. Any
+other loss gets a warning. A file without modes leaves each flag as the user has it, so even a clear flag can be lost.
 """
 
 from collections.abc import Container, Iterator, Sequence
@@ -94,9 +91,10 @@ def _modes(image: Image, kept: Modes, machine: Machine, reads: _Reads) -> Iterat
         yield f"WSIZE {meant.word_size}", _Harm.CHANGES_RESULTS
     if meant.complement and meant.complement != kept.complement:
         yield meant.complement, _Harm.CHANGES_RESULTS
-    is_left = image.program.modes.angle and not kept.notation
-    if meant.angle not in (None, kept.angle or (None if is_left else "DEG")):
+    if meant.angle not in (None, kept.angle or "DEG"):
         yield f"{meant.angle} mode", _harm(Use.ANGLE in reads)
+    elif image.program.modes.angle and not kept.notation and Use.ANGLE in reads:
+        yield "DEG mode", _Harm.COSMETIC
     for switch in sorted(meant.switches - kept.switches):
         yield f"{switch} mode", _Harm.COSMETIC if switch in _COSMETIC_SWITCHES else _Harm.CHANGES_RESULTS
 

@@ -19,9 +19,7 @@ from rpnkit.target.numerals import read_mode
 
 _SUMMARY = re.compile(r"(?m)^[; ]*((?:HP|TI|DM)[-\w' ()]+): ([\d,]+) (?:line|step)s?, [\d,]+ bytes? *$")
 # Headings of the .15c and .16c files whose writers always close them with a comment.
-_SAVED_15C = re.compile(
-    r"(?m)^# +(?:(?:HEWLETT.PACKARD |HP-)15C Simulator program|Program produced by (?:JRPN|rpnkit))"
-)
+_SAVED_15C = re.compile(r"(?m)^# +(?:(?:HEWLETT.PACKARD |HP-)15C Simulator program|Program produced by JRPN)")
 _STEP_IN_BRACES = re.compile(r"(?m)^ *[0-9]{3} \{[ \w]*\}")
 _CUT_STEP = re.compile(r" *(?:[0-9]{3} \{[ \w]*|0[0-9]?) *")
 _VALUES = re.compile(r"(?m)^[> ]*; initial values: (.*)")

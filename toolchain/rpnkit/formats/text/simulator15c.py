@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from rpnkit.diagnostics import printable
-from rpnkit.formats.format import CLOSING_LINE, OUR_MARK, Writing
+from rpnkit.formats.format import Writing
 from rpnkit.formats.losses import tell_losses
 from rpnkit.numeric.words import WORD_BYTES
 from rpnkit.ops import Kind
@@ -29,15 +29,16 @@ def write(writing: Writing) -> bytes:
         report.note(
             f"a cleared simulator has room for {_FREE_BYTES} bytes: press {last} f DIM (i) before you load this"
         )
-    lines = [f"# {machine.base.upper().replace('HP', 'HP-')} program", OUR_MARK, *_notes(program), _step(0, [], "")]
+    lines = [f"# {machine.base.upper().replace('HP', 'HP-')} program", *_notes(program), _step(0, [], "")]
     for number, instruction in machine.numbered(program.instructions):
-        spelling = machine.code.spell(instruction)
         if machine.code.has(instruction):
-            lines.append(_step(number, _keycodes(instruction, machine), spelling))
+            lines.append(_step(number, _keycodes(instruction, machine), machine.code.spell(instruction)))
         else:
-            cause = f"line {number:03}, {spelling}, has no keycodes for a {machine.base[2:]} file to hold"
-            report.error(cause, instruction.span)
-    text = "".join(f"{line}\n" for line in (*lines, CLOSING_LINE))
+            spelling = machine.code.spell(instruction)
+            report.error(
+                f"line {number:03}, {spelling}, has no keycodes for a {machine.base[2:]} file to hold", instruction.span
+            )
+    text = "".join(f"{line}\n" for line in lines)
     # The one encoding that both programs take for more than ASCII.
     return text.encode("ascii") if text.isascii() else codecs.BOM_UTF16_LE + text.encode("utf-16-le")
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from rpnkit.diagnostics import Report, Span, failure
 from rpnkit.files import CUT_SHORT, File
-from rpnkit.formats.format import CLOSING_LINE, OUR_MARK, Reading, Writing
+from rpnkit.formats.format import Reading, Writing
 from rpnkit.formats.losses import Kept, tell_losses
 from rpnkit.formats.text.lines import as_text, value_in_words
 from rpnkit.formats.ti59.endings import jumps_to_nothing, runs_off_the_end
@@ -57,25 +57,12 @@ def read(reading: Reading) -> Image:
     registers = dict(_registers(sections["REGISTERS"], room, report))
     end = memory.steps_beside(room)
     _check_gaps(program, steps, end, report)
-    _check_end(reading, program, len(codes), end)
+    lines, is_last_line_open = program.instructions, not reading.file.text().endswith("\n")
+    if is_last_line_open and 0 < len(codes) < end and runs_off_the_end(lines) and jumps_to_nothing(lines, len(codes)):
+        message = "the file ends in the middle of a line, and the program lacks places that it jumps to"
+        report.error(message, steps[max(steps)].line.span, f"{CUT_SHORT}; if it is whole, add a line end")
     modes = Modes(size=None if declared == memory.DEFAULT_REGISTERS else declared)
     return Image(program, registers, modes, extras)
-
-
-def _check_end(reading: Reading, program: Program, length: int, end: int) -> None:
-    """The format has no length. Our own files have a closing line; in others, a cut can only be suspected."""
-    rows, lines = reading.file.text().split("\n"), program.instructions
-    after_mark = list(dropwhile(OUR_MARK.__ne__, map(str.strip, rows)))
-    if after_mark and CLOSING_LINE not in after_mark:
-        cause = f"the file ends without its closing line '{CLOSING_LINE}', so it may be cut short"
-        reading.report.doubt(cause, Span(reading.file.name), "copy it again, whole")
-    elif not after_mark and lines and length < end and runs_off_the_end(lines) and jumps_to_nothing(lines, length):
-        if rows[-1]:
-            cause = "the file ends in the middle of a line, and the program lacks places that it jumps to"
-            reading.report.error(cause, lines[-1].span, f"{CUT_SHORT}; if it is whole, add a line end")
-        else:
-            cause = "the program has no end and lacks places that it jumps to, so the file may be cut short"
-            reading.report.warning(cause, lines[-1].span, "compare its last lines with the original")
 
 
 def _is_ti58(extras: Mapping[str, Any]) -> bool:
@@ -94,7 +81,7 @@ def write(writing: Writing) -> bytes:
     tell_losses(writing, Kept(numbers, Modes(size=image.modes.size), _CARRIED.values()))
     lines = [f"# {line}" for line in (program.title, *program.description) if line or program.title]
     last_register = max(count - 1 - _LACKING_IN_TI58 * _is_ti58(image.extras), 0)
-    lines += [f"PARTITION: {memory.steps_beside(count) - 1}.{last_register:02}", OUR_MARK, "PROGRAM:"]
+    lines += [f"PARTITION: {memory.steps_beside(count) - 1}.{last_register:02}", "PROGRAM:"]
     for instruction in program.instructions:
         lines.append(f"{CODE.encode([instruction]).hex(' '):18}# {CODE.spell(instruction):14} {instruction.comment}")
     if numbers:
@@ -102,7 +89,7 @@ def write(writing: Writing) -> bytes:
     for name, key in _CARRIED.items():
         if carried := image.extras.get(key):
             lines += [f"{name}:", *carried] if name in ("CUECARD", "KEYSTROKES") else [f"{name}: {carried[-1]}"]
-    return as_text([*lines, CLOSING_LINE])
+    return as_text(lines)
 
 
 def _sections(file: File) -> dict[str, list[_SectionLine]]:

@@ -23,7 +23,6 @@ def ported(lines):
         ("STO 0, 1, STO 1, RCL 0, 1/X", "STO 00 1 STO 01 RCL 00 1/X"),  # 1/X is no number
         ("1, *, SQRT", "SQRT"),
         ("SIN, RCL 1, X<>Y, -", "SIN +/- + RCL 01 ="),
-        ("2, *, STO 1, 3, +", "* 2 + STO 01 3 ="),
         ("2, X=0?, RTN, /", "/ 2 ="),
         ("SQRT, STO+ 1", "STF 8 SQRT SUM 01"),  # an error must not spoil the sum
         ("SQRT, PSE", "STF 8 SQRT PAU"),

@@ -3,9 +3,10 @@
 `stack` writes the keys, `redundancy` and `shortening` save steps, and `layout` makes instructions of them.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
+from itertools import product
 
 from rpnkit.codegen import calls
 from rpnkit.codegen.compilation import BackendPasses, Compilation
@@ -70,7 +71,7 @@ def place_registers(unit: Compilation) -> None:
 def write_keys(unit: Compilation) -> None:
     context, memory = unit.context, unit.context.target.memory
     unit.output.entries = _entry_keys(unit.graph, context)
-    outputs = [_written(graph, style, unit) for graph, style in _styles(unit)]
+    outputs = [_finished(keys, writer, unit) for keys, writer in _drafts(unit)]
     output = unit.output = min(outputs, key=lambda output: output.size(context.target))
     needed, size = max(map(int, output.registers.values())) + 1, output.size(context.target)
     registers = -(-needed // memory.block_registers) * memory.block_registers
@@ -104,30 +105,28 @@ def _entry_keys(graph: Graph, context: Context) -> dict[Operand, Operand]:
     return {place: Operand(Kind.LABEL, same.get(place) or free.pop(0)) for place in graph.entries}
 
 
-def _styles(unit: Compilation) -> Iterator[tuple[Graph, Style]]:
-    """Neither way of making each choice is always the shorter."""
-    graph, assume = unit.graph, unit.context.options.assume
-    yield from ((graph, Style(x_in_display, False, assume)) for x_in_display in (True, False))
-    nodes = graph.nodes()
+def _drafts(unit: Compilation) -> Iterable[tuple[Graph, StackWriter]]:
+    """The keys in each style, as neither way of making a choice is always the shorter."""
+    nodes, graphs = unit.graph.nodes(), {False: unit.graph, True: unit.graph}
     called = calls.body([node.callee for node in nodes if node.callee])
-    resumes = graph.top.op is INPUT and any(waits(node) and node.onward[0].op is not INPUT for node in nodes)
-    if (called or resumes) and all(node.op.shape is not Shape.STOP for node in called):  # a keyed GTO would tell
+    if called and all(node.op.shape is not Shape.STOP for node in called):  # a GTO keyed there would tell
         with suppress(Error):
-            calls.inline_calls(graph := graph.copy(), unit.context)
-            returns = {node.line for node in nodes if node.op.shape is Shape.RETURN}
-            for node in filter(waits, graph.nodes()):
+            calls.inline_calls(copied := unit.graph.copy(), unit.context)
+            graphs[True], returns = copied, {node.line for node in nodes if node.op.shape is Shape.RETURN}
+            for node in filter(waits, copied.nodes()):
                 node.op = OPS["RTN"] if node.line in returns else node.op
-            yield from ((graph, Style(x_in_display, True, assume)) for x_in_display in (True, False))
+    styles = [Style(*choices, unit.context.options.assume) for choices in product((True, False), (False, True))]
+    writers = [StackWriter(graphs[style.copies_calls], unit.output.registers, style) for style in styles]
+    drafts = [(writer.write(unit.output.entries), writer) for writer in writers]
+    return {keys.dump(): (keys, writer) for keys, writer in drafts}.values()
 
 
-def _written(graph: Graph, style: Style, unit: Compilation) -> Output:
-    output, registers = unit.output, {address: int(place) for address, place in unit.output.registers.items()}
-    writer = StackWriter(graph, registers, style)
-    redundancy.remove_redundant(keys := writer.write(output.entries))
+def _finished(keys: Graph, writer: StackWriter, unit: Compilation) -> Output:
+    graph, output = unit.graph, unit.output
+    redundancy.remove_redundant(keys)
     if writer.asks:
         shortening.drop_needless_openings(keys)
-    shortening.complete_by_operators(keys)
-    registers |= redundancy.allocate_variables(keys, registers.values())
+    registers = output.registers | redundancy.allocate_variables(keys, output.registers.values())
     instructions, nodes, _ = layout.assembled(_arranged(keys, unit))
     stops = {position: node for position, node in enumerate(nodes, 1) if waits(node)}
     inputs: dict[Operand | int, int] = {at: int(node.operand.value) for at, node in stops.items() if node.operand}
@@ -145,7 +144,7 @@ def _written(graph: Graph, style: Style, unit: Compilation) -> Output:
         output,
         instructions=tuple(instructions),
         origins=tuple(node.line for node in nodes),
-        registers={**registers},
+        registers=registers,
         rules=output.rules + [Rule("", "", assumes=NO_ERROR)] * writer.misses_errors,
         inputs=inputs,
         y_in_t={position for position, node in stops.items() if node.gives_y},

@@ -43,10 +43,10 @@ def remove_redundant(graph: Graph) -> None:
     graph.tidy()
 
 
-def allocate_variables(graph: Graph, taken: Collection[int]) -> dict[Address, int]:
+def allocate_variables(graph: Graph, taken: Collection[Address]) -> dict[Address, Address]:
     """Give each variable the lowest register that it can have, and put that into the graph."""
     flow = _Flow(graph)
-    rivals, places = flow.rivals(), dict[Address, int]()
+    rivals, places = flow.rivals(), dict[Address, Address]()
     for variable in dict.fromkeys((*STACK, *filter(_is_variable, map(_register, flow.effects)))):
         used = {*taken, *(places[each] for each in rivals[variable] if each in places)}
         places[variable] = next(at for at in count() if at not in used)

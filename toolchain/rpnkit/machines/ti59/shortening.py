@@ -10,7 +10,7 @@ from rpnkit.dataflow import reach
 from rpnkit.machines.ti59 import CODE
 from rpnkit.machines.ti59.layout import ROUNDING_KEY, Line, keys_in, plain_way
 from rpnkit.machines.ti59.stack import FALLIBLE, STOP_AT_ERRORS
-from rpnkit.machines.ti59.writer import EQUALS, RANKS, REPEAT
+from rpnkit.machines.ti59.writer import REPEAT
 from rpnkit.ops import OPS, Kind, Op, Shape
 from rpnkit.program import Instruction, Operand
 
@@ -57,20 +57,6 @@ def _may_fail(node: Node) -> bool:
     if node.op.name == "/" and (divisor := node.next) and divisor.op.shape is Shape.NUMBER and divisor.next:
         return not value_of(divisor.operand) or divisor.next.op.shape is Shape.UNARY
     return node.op.name in FALLIBLE
-
-
-def complete_by_operators(graph: Graph) -> None:
-    """An operator completes a formula as = does, and shows its value: a * b = STO 01 + becomes a * b + STO 01."""
-    arrivals = graph.arrivals()
-    for node in graph.nodes():
-        if node.op.name == EQUALS.name:
-            rank, after, node.op = RANKS.get(node.op.arithmetic, 0), node.next, EQUALS
-            while after and arrivals[after] == 1 and after.op.shape in (Shape.STORE, Shape.STORE_ARITHMETIC):
-                after = after.next
-            if after and arrivals[after] == 1 and 0 < RANKS.get(after.op.name, 0) <= rank:
-                node.op = after.op
-                after.replace_with(after.next)
-    graph.tidy()
 
 
 def label_subroutines(graph: Graph, keys: list[str]) -> None:

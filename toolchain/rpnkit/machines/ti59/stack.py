@@ -43,7 +43,7 @@ class StackWriter(Tracker):
     - `operand`: how many numbers R/S takes. There is none if it pushes the display.
     """
 
-    def __init__(self, graph: Graph, registers: Mapping[Address, int], style: Style) -> None:
+    def __init__(self, graph: Graph, registers: Mapping[Address, Address], style: Style) -> None:
         super().__init__()
         self.graph, self.style, self.live = graph, style, live_after(graph)
         self.asks, self.misses_errors = graph.top.op is INPUT, False
@@ -94,7 +94,7 @@ class StackWriter(Tracker):
             is_called = node in self.callees
             slots = self.live_at(node) - ({"x"} if is_called or self.style.x_in_display else set())
             own = {slot: Variable("") for slot in slots}
-            self.meetings[node] = Node(), self.at_home(slots) if is_called or node.op is INPUT else own
+            self.meetings[node] = Node(), self.at_home(slots) if is_called or node in self.graph.roots else own
             self.unwritten.append(node)
         return self.meetings[node]
 
@@ -210,7 +210,8 @@ class StackWriter(Tracker):
 
     def call_or_return(self, node: Node) -> None:
         if not (node.callee and node.next):
-            self.settle(self.at_home(self.values.keys() - {"x"}), *(self.values[x] for x in self.values.keys() & {"x"}))
+            shown = [self.values.pop("x")] if "x" in self.values else []
+            self.settle(self.at_home(self.values), *shown)
             self.emit(node.op)
             return
         callee = self.prepare_for(node.callee)

@@ -16,8 +16,6 @@ OPEN, CLOSE, EQUALS, REPEAT, EXCHANGE_T, CLEAR_T = map(Op, ("(", ")", "=", "CE",
 COUNTING = {"+": Op("OP 2"), "-": Op("OP 3")}  # a register by one, which leaves the display alone
 KEYED_COUNTERS = range(10)  # the registers that those, and DSZ, have keys for
 RANKS = {"+": 1, "-": 1, "*": 2, "/": 2, "Y^X": 3}
-# The = after a formula of each rank, where any operator of that rank or a lower one would complete it too.
-ENDING = {rank: EQUALS._replace(arithmetic=sign) for sign, rank in RANKS.items()}
 
 _TIGHTEST = 4
 _MOST_PENDING = 6  # operators or parentheses. The machine holds eight, but a function may need two for itself
@@ -33,7 +31,6 @@ class Writer(ABC):
     def __init__(self, is_nested: bool = False) -> None:
         self.is_nested = is_nested  # a caller may have operations pending, which = would complete
         self.shown: list[Value] = []
-        self._is_unclosed = False  # the last parenthesis has been left for = to close
 
     @abstractmethod
     def emit(self, op: Op, subject: Target | Operand | None = None) -> None:
@@ -149,13 +146,9 @@ class Writer(ABC):
             self._operand(value.operands[0], 1, is_nested)
             self.press(value.op, value)
             return
-        self._is_unclosed = False
         self._chain(value, is_nested, is_last or not is_nested)
-        if not is_nested:
-            self.press(EQUALS if self._is_unclosed else ENDING[_rank(value)], value)
-        elif not is_last:
-            self.press(CLOSE, value)
-        self._is_unclosed = is_last
+        if not is_last:
+            self.press(CLOSE if is_nested else EQUALS, value)
 
     def _chain(self, value: Apply, is_nested: bool, is_last: bool) -> None:
         """The operands with the operator between them. The key after that completes the operation."""

@@ -5,9 +5,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 
 from rpnkit.diagnostics import Error, Report
-from rpnkit.machines import machine_named
 from rpnkit.porting import notes
-from rpnkit.porting.job import Job
 from rpnkit.porting.keys.keymap import Keymap
 from rpnkit.porting.keys.translator import KeyTranslator
 from rpnkit.porting.prompts import directions
@@ -19,7 +17,7 @@ from rpnkit.porting.verify.lockstep import Lockstep, turns_of
 from rpnkit.porting.verify.verdict import ExampleTime, Verdict
 from rpnkit.program import Example, Image, Operand, Program, as_image
 from rpnkit.run.examples import fold_spaces, holds
-from rpnkit.run.runner import DEFAULT_MAX_STEPS
+from rpnkit.run.runner import DEFAULT_MAX_STEPS, Runner
 
 
 @dataclass(frozen=True)
@@ -35,13 +33,9 @@ class Ported:
         Give the presses in their order, since keys may depend on where the program has stopped. No items at all begin
         a new session, and give the keys that set up a calculator into which the port has been keyed.
         """
-        translator = self._translator
-        job = (
-            translator.keymap.job if translator else Job.of(as_image(self.program), machine_named(self.program.machine))
-        )
-        items = job.items_in(items) if isinstance(items, str) else list(items)
-        if translator is None:
-            return items
+        if not (translator := self._translator):
+            return Runner.holding(self.program).split(items) if isinstance(items, str) else list(items)
+        items = translator.keymap.job.items_in(items) if isinstance(items, str) else list(items)
         return translator.translate(items) if items else translator.restart()
 
 

@@ -180,9 +180,8 @@ def _names(keymap: Keymap) -> Iterator[Name]:
         elif name.operand in places:
             yield name._replace(operand=places[name.operand])
     for place, address in _own_registers(job, output).items():
-        yield Name(
-            Operand(Kind.REGISTER, place), "", "scratch" if is_virtual(address) else f"the port's own: {address}"
-        )
+        comment = "scratch" if is_virtual(address) else f"the port's own: {address}"
+        yield Name(Operand(Kind.REGISTER, place), "", comment)
 
 
 def _own_registers(job: Job, output: Output) -> dict[Address, Address]:

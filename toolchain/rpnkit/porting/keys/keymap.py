@@ -139,10 +139,7 @@ class Keymap:
     def flag(self, number: int) -> Operand | None:
         """The target's flag for one of the original's, or the register that stands for it."""
         place = self.output.storage.flags.get(neutral_flag(self.job.source, number))
-        if place and place.kind is Kind.REGISTER:
-            address = self.output.registers.get(str(place.value))
-            return None if address is None else Operand(Kind.REGISTER, address)
-        return place
+        return self._moved(place) if place and place.kind is Kind.REGISTER else place
 
     @cached_property
     def _unused(self) -> dict[Address, Address | None]:
@@ -173,33 +170,29 @@ class Keymap:
             raise self.lack(item)
         return [spell(Instruction(op, goal))]
 
-    def _spelt(self, op: Op, operand: Operand | None) -> list[str] | None:
-        job, target = self.job, self.job.target
-        if operand and (address := register_of(operand)) is not None:
-            place = self.register(address)
-            if place is None or (operand.indirect and not self.output.storage.numbered):
-                return None
-            operand = operand._replace(value=place)
-        elif operand and operand.kind is Kind.FLAG:
-            operand = self.flag(int(operand.value))
-            if operand is None:
-                return None
-            if operand.kind is Kind.REGISTER and op.shape is Shape.FLAG and not job.keeps_all:  # since T is lost
-                return [
-                    *ENABLE_LIFT,
-                    str(int(op.flag_state)),
-                    target.code.spell(Instruction(OPS["STO"], operand)),
-                    "RDN",
-                ]
-        if op.uses.includes(Use.SUMS) and not self.shares_sums():
+    def _spelt(self, op: Op, ours: Operand | None) -> list[str] | None:
+        target, operand = self.job.target, ours and self._moved(ours)
+        uses_sums = op.uses.includes(Use.SUMS)
+        if (ours and not operand) or (uses_sums and not self.shares_sums()):
             return None
         if op.name == "CLREG" and not self._clears_alike():
             return None
+        if op.shape is Shape.FLAG and operand and operand.kind is Kind.REGISTER:
+            store = target.code.spell(Instruction(OPS["STO"], operand))
+            return None if self.job.keeps_all else [*ENABLE_LIFT, str(int(op.flag_state)), store, "RDN"]  # T is lost
         if has(target, op, operand):
-            moved = [f"SREG {self.output.sums_at}"] * (op.uses.includes(Use.SUMS) and self.output.sums_at is not None)
+            moved = [f"SREG {self.output.sums_at}"] * (uses_sums and self.output.sums_at is not None)
             return [*moved, target.code.spell(Instruction(op, operand))]
         is_command = op.shape is not Shape.OPAQUE or op.name in ("CLREG", "BSP")
         return [op.name] if is_command and not operand and target.command(op.name) else None
+
+    def _moved(self, operand: Operand) -> Operand | None:
+        """The operand with the target's register or flag; None if the port has none for it."""
+        if (address := register_of(operand)) is None:
+            return self.flag(int(operand.value)) if operand.kind is Kind.FLAG else operand
+        place = self.register(address)
+        is_lost = place is None or (operand.indirect and not self.output.storage.numbered)
+        return None if is_lost else operand._replace(value=place or 0)
 
     def shares_sums(self) -> bool:
         """Whether the target's own keys for statistics work on the sums that the port uses."""
@@ -224,7 +217,7 @@ class Keymap:
         """Keys for an op that the target lacks, by the first rule that needs no test, register or number."""
         if op.name == "DSP":
             return self._spelt(OPS[self.job.starting_modes.notation or "FIX"], operand)
-        node, names = Node(op, operand), {**names_in_recipes(self.job)}
+        node, names = Node(op, operand), names_in_recipes(self.job)
         recipes = [rule.recipe for rule in rules_for(node) if rule.exact and not (rule.clobbers or rule.assumes)]
         if op.name == "P<>S":
             pairs = bank_pairs(self.output.storage.registers)

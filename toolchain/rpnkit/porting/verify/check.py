@@ -18,7 +18,15 @@ from rpnkit.porting.verify import rounding
 from rpnkit.porting.verify.compare import Observation, Observer, distance, only_x
 from rpnkit.porting.verify.inputs import ORDINARY, InputGenerator, Script, Turn, are_counts, is_ordinary
 from rpnkit.porting.verify.lockstep import MOST_STEPS, Lockstep
-from rpnkit.porting.verify.monitor import ON_DEMAND, SPREAD_DATA, AlgebraicMonitor, StackMonitor
+from rpnkit.porting.verify.monitor import (
+    ON_DEMAND,
+    SPREAD_DATA,
+    AlgebraicMonitor,
+    Monitor,
+    StackMonitor,
+    concerns,
+    is_branch,
+)
 from rpnkit.porting.verify.verdict import Verdict
 from rpnkit.program import Address, Image
 from rpnkit.run.runner import Runner, StepLimit
@@ -62,39 +70,40 @@ def check(
 ) -> Verdict:
     """The verdict on a port. If the two programs disagree, raises `FailedCheck` with the shortest keys that show it."""
     checker, generator = _Checker(keymap, port, kept), InputGenerator(keymap, constants)
-    monitor, corpus, long_runs = checker.monitor, list(examples), scripts // 40
+    corpus, long_runs, steps = list(examples), scripts // 40, 0
     for script in examples:
-        checker.run(script, MOST_STEPS, is_example=True)
+        steps += checker.run(script, MOST_STEPS, is_example=True)
     for script in keymap.job.hard_cases:
-        checker.run(script, _STEPS_A_LONG_RUN)
+        steps += checker.run(script, _STEPS_A_LONG_RUN)
     for count in range(scripts):
-        if monitor.steps > _STEPS_A_SCRIPT * scripts and count >= 2 * len(generator.starts):
+        if steps > _STEPS_A_SCRIPT * scripts and count >= 2 * len(generator.starts):
             break
         script = generator.variation(corpus) if corpus and count % 3 == 2 else generator.fresh()
-        covered = len(monitor.branches_run)
-        checker.run(script, _STEPS_A_RUN)
+        covered = len(checker.branches)
+        steps += checker.run(script, _STEPS_A_RUN)
         if checker.ran_out and long_runs:
-            steps = monitor.steps
             checker.run(script, _STEPS_A_LONG_RUN)
-            monitor.steps = steps
             long_runs = 0 if checker.ran_out and checker.results else long_runs - 1
-        if len(monitor.branches_run) > covered:
+        if len(checker.branches) > covered:
             corpus.append(script)
     return checker.verdict()
 
 
 class _Checker:
+    monitor: Monitor  # of the last script
+
     def __init__(self, keymap: Keymap, port: Image, kept: Kept) -> None:
         job, rules = keymap.job, keymap.output.rules
         self.keymap, self.port, self.job, self.kept = keymap, port, job, kept
         self.has_stacks = bool(job.source.behaviour and job.target.behaviour)
         self.approximate = not self.has_stacks or not all(rule.exact for rule in rules)
         self.ours, self.theirs = self._places()
-        self.monitor = (StackMonitor if job.source.behaviour else AlgebraicMonitor)(job)
-        self.narrowed = [rule.assumes for rule in rules if rule.assumes and self.monitor.concerns(rule.assumes)]
+        self.lines = job.image.program.instructions
+        self.narrowed = [rule.assumes for rule in rules if rule.assumes and concerns(rule.assumes, self.lines)]
         self.assumptions = dict.fromkeys((*(() if job.keeps_all else self.narrowed), *keymap.conditions()))
         self.excused = Counter[str]()  # runs, by assumption
         self.untrue: set[str] = set()  # assumptions that the program itself or an example breaks
+        self.branches: set[tuple[int, int]] = set()
         self.differences: list[float] = []
         self.tiny_and_different = 0  # runs whose X passed only because it is far below 1
         self.results = 0  # runs that ended without an error, or at least paused
@@ -118,33 +127,31 @@ class _Checker:
     def verdict(self) -> Verdict:
         runs, unstable, title = len(self.differences), self.excused[_STABLE], self.job.target.title
         if not self.results:
-            raise self._failed(
-                "it could not be checked: no keys that were tried made the original give a result",
-                fix="add an .example to the source",
-            )
+            cause = "it could not be checked: no keys that were tried made the original give a result"
+            raise self._failed(cause, fix="add an .example to the source")
         for words, count in self.excused.items():
             if count > runs * (1 if words in self.narrowed else _MOST_EXCUSED):
                 self.untrue.add(words)
         if untrue := self.untrue & self.assumptions.keys():
             raise self._failed(f"the port to the {title} holds only {min(untrue)}, and it has others")
         if self.tiny_and_different * 2 > self.results or unstable > _MOST_UNSTABLE * runs:
-            raise self._failed(
-                f"its results depend on the last digit, which the {title} rounds differently: "
-                f"{self.tiny_and_different + unstable} of {runs + unstable} runs came out differently",
-                is_rounding=True,
-            )
+            cause = f"its results depend on the last digit, which the {title} rounds differently"
+            count = self.tiny_and_different + unstable
+            raise self._failed(f"{cause}: {count} of {runs + unstable} runs came out differently", is_rounding=True)
         return Verdict(
             runs=runs,
-            branches=2 * len(self.monitor.tests),
-            branches_run=len(self.monitor.branches_run),
+            branches=2 * sum(map(is_branch, self.lines)),
+            branches_run=len(self.branches),
             difference=max(self.differences),
             approximate=self.approximate,
             assumptions=tuple(self.assumptions),
         )
 
-    def run(self, script: Script, max_steps: int, is_example: bool = False) -> None:
+    def run(self, script: Script, max_steps: int, is_example: bool = False) -> int:
+        """Returns the steps that the original took. If the two disagree, raises with as few keys as possible."""
         if not (problem := self._first_problem(script, max_steps, is_example)):
-            return
+            self.branches |= self.monitor.branches
+            return self.monitor.pair.original.steps
         script, cause = problem
         for index in reversed(range(len(script) - 1)):
             shorter = self._first_problem(script[:index] + script[index + 1 :], max_steps, False)
@@ -159,8 +166,8 @@ class _Checker:
 
     def _first_problem(self, script: Script, max_steps: int, is_example: bool) -> tuple[Script, str] | None:
         """Run a script and count its runs. Returns the keys up to the first disagreement, and its cause."""
-        pair, monitor = Lockstep(self.keymap, self.port, max_steps), self.monitor
-        monitor.watch(pair, script)
+        pair = Lockstep(self.keymap, self.port, max_steps)
+        self.monitor = monitor = (StackMonitor if self.job.source.behaviour else AlgebraicMonitor)(pair, script)
         ours, theirs = self._observe_original(pair.original), Observer(pair.port, self.theirs, self.keymap)
         pair.is_of_use = lambda: not monitor.left_bounds and (bool(ours.pauses) or not pair.original.running)
         for count, turn in enumerate(script, 1):
@@ -229,12 +236,12 @@ class _Checker:
         self.monitor.look_closer()
         is_rounding, relaxed, broken = problem.endswith(_MAGNIFIED), not self.job.keeps_all, self.monitor.broken
         # A program that takes whole parts can be right on the original and wrong in the port, by one last digit.
-        is_smooth = not any(line.op.name in _WITH_STEPS for line in self.job.instructions)
+        is_smooth = not any(line.op.name in _WITH_STEPS for line in self.lines)
         reasons = {
             **{each: relaxed and (each in self.narrowed or each in ON_DEMAND) for each in broken},
             **{each: True for each in broken if is_rounding and each in _OF_COUNTERS - self.untrue},
             SPREAD_DATA: SPREAD_DATA in broken and (relaxed or run.port.failed),
-            ORDINARY: (is_rounding or relaxed) and not is_ordinary(run.script),
+            ORDINARY: (is_rounding or relaxed) and (ORDINARY in broken or not is_ordinary(run.script)),
             _STABLE: relaxed and is_rounding and is_smooth,
         }
         excuses = (words for words, applies in reasons.items() if applies)

@@ -17,7 +17,6 @@ from rpnkit.run.runner import Runner
 
 _MOST_PAUSES = 500
 _NEAR_THE_LIMIT = Decimal("9.99999999e99")
-_SHOWING_OTHERS = ("STK", "REG")
 
 
 class Observation(NamedTuple):
@@ -87,11 +86,8 @@ class Observer:
     def _pause(self, text: str) -> None:
         if len(self.pauses) < _MOST_PAUSES and (text or self._has_stack):  # the TI-59's ADV prints an empty line
             seen = {"the display": text} if self._is_verbatim else self._settings()
-            self.pauses.append(seen | ({} if self._shows_others() else {"X": self._read("X")}))
-
-    def _shows_others(self) -> bool:
-        engine = self.engine
-        return self._has_stack and engine.lines[engine.current or 0].op.name in _SHOWING_OTHERS
+            shows_others = self._has_stack and self.engine.lines[self.engine.current or 0].op.name in ("STK", "REG")
+            self.pauses.append(seen | ({} if shows_others else {"X": self._read("X")}))
 
     def _settings(self) -> dict[str, object]:
         if not self._has_formats:

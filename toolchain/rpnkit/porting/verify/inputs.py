@@ -17,7 +17,8 @@ from rpnkit.program import Instruction, Operand
 Turn = tuple[str, ...]  # items, of which only the last may start the program
 Script = tuple[Turn, ...]
 
-ORDINARY = "for inputs that are 0 or between 0.001 and 1,000,000 in size"
+LARGEST_INPUT = 1_000_000
+ORDINARY = f"for inputs that are 0 or between 0.001 and {LARGEST_INPUT:,} in size"
 
 _NUMBER = re.compile(r"-?\d*\.?\d+(e-?\d+)?")
 _SEED = 41
@@ -28,7 +29,7 @@ _CORNERS = ("0", "0", "1", "-1", "2", ".5", "90", "180", "100")
 
 def is_ordinary(script: Script) -> bool:
     """Whether all its numbers are as `ORDINARY` says."""
-    return all(not number or Decimal("1e-3") <= number.copy_abs() <= 10**6 for number in _numbers(script))
+    return all(not number or Decimal("1e-3") <= number.copy_abs() <= LARGEST_INPUT for number in _numbers(script))
 
 
 def are_counts(script: Script) -> bool:

@@ -1,8 +1,7 @@
 """Watches each line of the original during the check: for branches, limits and broken assumptions."""
 
 import re
-from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from decimal import Decimal
 from itertools import pairwise
@@ -17,7 +16,7 @@ from rpnkit.engine.state import Failure
 from rpnkit.engine.statistics import read_sums
 from rpnkit.ops import MONEY, OPS, Shape
 from rpnkit.porting.indexes import goes_through_index, within
-from rpnkit.porting.job import Job, starts_a_run
+from rpnkit.porting.job import starts_a_run
 from rpnkit.porting.library import (
     CERTAIN_INTEGRALS,
     SMALL_ANGLES,
@@ -27,7 +26,7 @@ from rpnkit.porting.library import (
     has_routines,
 )
 from rpnkit.porting.verify.compare import Observation, at_the_limit
-from rpnkit.porting.verify.inputs import Script
+from rpnkit.porting.verify.inputs import LARGEST_INPUT, ORDINARY, Script
 from rpnkit.porting.verify.lockstep import Lockstep
 from rpnkit.program import Instruction, Operand
 from rpnkit.target.behaviour import Fault
@@ -74,100 +73,80 @@ _ASSUMED: dict[str, tuple[str, str | None, Callable[[Decimal], bool]]] = {
     "X!": (WHOLE_FACTORIALS, "X", _is_whole),
     "Y^X": (POSITIVE_BASES, "Y", lambda base: base > 0),
     **dict.fromkeys(("SIN", "COS", "TAN"), (SMALL_ANGLES, "X", lambda angle: abs(angle) <= 10_000)),
-    "->R": (SMALL_ANGLES, "Y", lambda angle: abs(angle) <= 10_000),
+    **dict.fromkeys(("->R", "P/R"), (SMALL_ANGLES, "Y", lambda angle: abs(angle) <= 10_000)),
     **{str(key): (USUAL_RATES, "I", lambda rate: not rate or 1 <= rate * 100 <= 10_000) for _, key in MONEY},
 }
 
 
-class Monitor(ABC):
-    """What is watched on every machine."""
+def concerns(assumption: str, lines: Iterable[Instruction]) -> bool:
+    """False if it is about a key that these lines never use: then only the port's own routines rely on it."""
+    keys = {name for name, (words, _, _) in _ASSUMED.items() if words == assumption}
+    return not keys or any(keys.intersection(line.op.name.split()) for line in lines)
 
-    def __init__(self, job: Job) -> None:
-        self.job, self.lines = job, job.image.program.instructions
-        self.tests = {at for at, line in enumerate(self.lines) if line.op.may_skip and line.op.name != "SOLVE"}
-        self.branches_run: set[tuple[int, int]] = set()
-        self.steps = 0
 
-    def watch(self, pair: Lockstep, script: Script) -> None:
-        """Begin to follow a script."""
-        self.pair, self.script = pair, script
+def is_branch(line: Instruction) -> bool:
+    return line.op.may_skip and line.op.name != "SOLVE"
+
+
+class Monitor:
+    """Follows one script, and watches what is the same on every machine."""
+
+    def __init__(self, pair: Lockstep, script: Script) -> None:
+        self.pair, self.script, self.job = pair, script, pair.keymap.job
+        self.lines = self.job.image.program.instructions
         self.engine: Any = pair.original.engine
+        self.branches: set[tuple[int, int]] = set()  # each from a position to the next
         self.broken: dict[str, None] = {}  # the assumptions
         self.broken_by_itself: set[str] = set()  # those broken by a value that is not just a cleared register
         self.left_bounds = False  # so that what follows is not compared
-        self._position, self._last = 0, _NOTHING
-        pair.original.on_line, pair.on_key = self._on_line, self._on_key
-
-    @property
-    def last_line(self) -> int:
-        """The line on which the original stopped; 0 if it ran off the end or went to line 0."""
-        return self._position + 1 if self._last.op.shape in _STOPS or self._last.op.name == "PROMPT" else 0
-
-    @abstractmethod
-    def concerns(self, assumption: str) -> bool:
-        """False if it is about a key that the original never uses: then only the port's own routines rely on it."""
+        self.last_line = 0  # on which the original stopped; 0 if it ran off the end or went to line 0
+        pair.original.on_line, pair.on_key = self._after_line, self._after_key
 
     def after_run(self, one: Observation, other: Observation) -> bool:
         """Note the errors. False if the run is not to be compared, since it met a limit of either machine."""
         self._expect(NO_ERROR, not one.failed)
         return self.job.same_machine or not (self.left_bounds or any(map(at_the_limit, one.values.values())))
 
-    def look_closer(self) -> None:  # noqa: B027
+    def look_closer(self) -> None:
         """After a run that differs, test the assumptions that would be too slow to test each time."""
 
     def _line_at(self, position: int) -> Instruction:
         return self.lines[position] if 0 <= position < len(self.lines) else _NOTHING
 
-    def _on_key(self, key: Instruction) -> None:
-        self._after_key(key)
+    def _after_key(self, key: Instruction) -> None:
         self._look_ahead()
 
-    def _on_line(self, position: int) -> None:
-        self.steps += 1
-        self._position, self._last = position, self._line_at(position)
-        self._after_line(self._last)
-        if position in self.tests and not self.engine.error:
-            self.branches_run.add((position, self.engine.position))
+    def _after_line(self, position: int) -> None:
+        line = self._line_at(position)
+        self.last_line = position + 1 if line.op.shape in _STOPS or line.op.name == "PROMPT" else 0
+        if is_branch(line) and not self.engine.error:
+            self.branches.add((position, self.engine.position))
         self._look_ahead()
 
     def _look_ahead(self) -> None:
-        if not self.engine.state.running or self.job.same_machine:
-            return
-        line, reach = self._line_at(self.engine.position), self.job.options.indexes
-        if reach and goes_through_index(line.operand):
+        if self.engine.state.running and not self.job.same_machine:
+            self._before_line(self._line_at(self.engine.position))
+
+    def _before_line(self, line: Instruction) -> None:
+        if (reach := self.job.options.indexes) and goes_through_index(line.operand):
             index = self.engine.peek(self.job.source.spell_register(register_of(line.operand) or 0))
             self._expect(within(reach), isinstance(index, Decimal) and index >= 0 and int(index) in reach)
-        self._before_line(line)
 
     def _expect(self, assumption: str, holds: bool) -> None:
         if not holds:
             self.broken[assumption] = None
 
-    @abstractmethod
-    def _after_key(self, key: Instruction) -> None: ...
-
-    @abstractmethod
-    def _before_line(self, line: Instruction) -> None: ...
-
-    @abstractmethod
-    def _after_line(self, line: Instruction) -> None: ...
-
 
 class StackMonitor(Monitor):
     """For an original on an RPN machine."""
 
-    def watch(self, pair: Lockstep, script: Script) -> None:
-        super().watch(pair, script)
-        self._has_tasks = any(line.op.name in ("SOLVE", "INTEG") for line in self.lines)
+    def __init__(self, pair: Lockstep, script: Script) -> None:
+        super().__init__(pair, script)
         self._function: Operand | None = None  # of the last SOLVE
-        self._estimates: list[Decimal] = []
+        self._estimates: tuple[Decimal, ...] = ()
         self._samples: dict[Decimal, Decimal] = {}  # of that function
         self._stored: set[object] = set()
         self._was_in_a_call = self._was_integrating = False
-
-    def concerns(self, assumption: str) -> bool:
-        keys = {name for name, (words, _, _) in _ASSUMED.items() if words == assumption}
-        return not keys or any(line.op.name in keys for line in self.lines)
 
     def after_run(self, one: Observation, other: Observation) -> bool:
         if other.failed and not self.job.target.behaviour and self._port_underflowed():
@@ -176,40 +155,35 @@ class StackMonitor(Monitor):
 
     def look_closer(self) -> None:
         """The port's search for a root takes another way, so try the function around the points of the original's."""
-        if not self._estimates or not has_routines(self.pair.keymap.output):
+        if not self._function or not has_routines(self.pair.keymap.output):
             return
         *tried, root = *self._estimates, *self._samples
-        reach = max(abs(point - root) for point in (*tried, root + 1))
-        self.pair.original.on_line = None
+        runner, reach = self.pair.original, max(abs(point - root) for point in (*tried, root + 1))
+        runner.on_line = None
         for point in (root + reach * share for share in _PROBES):
             with suppress(Error):
-                self._sample(point)
+                runner.press(["CLX"])  # there may be an error to clear
+                for level in "XYZT":
+                    runner.poke(level, point)
+                runner.press([self.job.keys_to_start(self._function)[0]])
+                self._samples |= {} if self.engine.error else {point: self.engine.state.x}
         self._expect(STEADY_FUNCTIONS, _is_steady(self._samples))
-
-    def _sample(self, point: Decimal) -> None:
-        runner = self.pair.original
-        runner.press(["CLX"])  # there may be an error to clear
-        for level in "XYZT":
-            runner.poke(level, point)
-        runner.key_in(Instruction(OPS["GSB"], self._function))
-        runner.finish()
-        if not self.engine.error:
-            self._samples[point] = self.engine.state.x
 
     def _after_key(self, key: Instruction) -> None:
         self._expect(_NO_JUMP_OUT, not (self._was_in_a_call and key.op.shape is Shape.JUMP))
         self._was_in_a_call = bool(self.engine.state.returns)
+        super()._after_key(key)
 
     def _before_line(self, line: Instruction) -> None:
-        name = line.op.name
+        super()._before_line(line)
+        name, state = line.op.name, self.engine.state
         if name in _ASSUMED or name in _DIVIDING_BY_THE_SPREAD or is_computed_jump(line.operand):
             with suppress(Failure):  # the line is about to fail in the same way
                 self._test_assumptions(line)
         elif line.op.shape is Shape.STORE:
             self._stored.add(line.operand)
-        elif name == "SOLVE":
-            self._function, self._samples = line.operand, {}
-            self._estimates = [each for each in (self.engine.state.y, self.engine.state.x) if isinstance(each, Decimal)]
+        elif name == "SOLVE" and isinstance(state.y, Decimal) and isinstance(state.x, Decimal):
+            self._function, self._estimates, self._samples = line.operand, (state.y, state.x), {}
 
     def _test_assumptions(self, line: Instruction) -> None:
         engine = self.engine
@@ -234,12 +208,13 @@ class StackMonitor(Monitor):
                 cause = "it jumps by a computed line number, and the lines will move"
                 raise self.job.refusal(cause, self.engine.position + 1)
 
-    def _after_line(self, line: Instruction) -> None:
+    def _after_line(self, position: int) -> None:
         state = self.engine.state
         self.left_bounds |= at_the_limit(state.x) and not self.job.same_machine
-        self._was_in_a_call = bool(state.returns)
-        if self._has_tasks:
+        if state.returns or self._was_in_a_call:
             self._follow_tasks()
+        self._was_in_a_call = bool(state.returns)
+        super()._after_line(position)
 
     def _follow_tasks(self) -> None:
         state = self.engine.state
@@ -272,13 +247,8 @@ class StackMonitor(Monitor):
 class AlgebraicMonitor(Monitor):
     """For an original on a machine without a stack, where numbers and operations can stay open across a stop."""
 
-    def watch(self, pair: Lockstep, script: Script) -> None:
-        super().watch(pair, script)
-        self._is_keying = False  # the user has keyed a number, and nothing has ended it yet
-        self._left_pending = self._left_a_number = False
-
-    def concerns(self, assumption: str) -> bool:
-        return assumption != WHOLE_COUNTS or any("DSZ" in line.op.name for line in self.lines)
+    _is_keying = False  # the user has keyed a number, and nothing has ended it yet
+    _left_pending = _left_a_number = False  # at the last stop
 
     def after_run(self, one: Observation, other: Observation) -> bool:
         state = self.engine.state
@@ -291,14 +261,16 @@ class AlgebraicMonitor(Monitor):
         self._expect(_NOTHING_PENDING, not self._left_pending or is_digit or key.op.shape in (Shape.STOP, Shape.SIGN))
         self._expect(_NOT_JOINED, not (self._left_a_number and is_digit))
         self._left_a_number = False
-        if not (starts_a_run(key) or key.op.shape is Shape.SIGN):
+        if starts_a_run(key):  # its input is the display, which an earlier run may have left
+            self._expect(ORDINARY, abs(self.engine.peek("X")) <= LARGEST_INPUT)
+        elif key.op.shape is not Shape.SIGN:
             self._is_keying = is_digit
+        super()._after_key(key)
 
     def _before_line(self, line: Instruction) -> None:
+        super()._before_line(line)
         if counter := re.search(r"DSZ (\d+)", line.op.name):
             self._expect(WHOLE_COUNTS, _is_count(self.engine.peek(counter[1])))
-
-    def _after_line(self, line: Instruction) -> None:
         if line.op.shape not in (Shape.LABEL, Shape.NOTHING, Shape.ANGLE):
             self._expect(_NOT_JOINED, not (self._is_keying and (line.op.shape is Shape.DIGIT or line.op.name == "CE")))
             self._is_keying = False

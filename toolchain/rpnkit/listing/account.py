@@ -63,6 +63,7 @@ class Account:
             yield from damage.wrapped_pairs(lines, page)
         if page.has_prose and not self._is_numbered:
             yield from damage.page_numbers(lines, page)
+            yield from damage.quoted_cells(lines, page)
             if not self._machine.behaviour:
                 yield from damage.ornaments(lines, page)
 

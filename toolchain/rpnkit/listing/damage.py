@@ -48,6 +48,13 @@ def ornaments(lines: Sequence[Line], page: Page) -> Iterator[Diagnostic]:
             yield Diagnostic("error", "this may be an ornament, and no keys", page.whole(row), "remove it")
 
 
+def quoted_cells(lines: Sequence[Line], page: Page) -> Iterator[Diagnostic]:
+    """No program is only texts, each of which would replace the one before."""
+    if len(lines) > 3 and all(line.words[0].text.startswith('"') for line in lines):
+        message = "every line is in quotes, which may be a spreadsheet's"
+        yield Diagnostic("error", message, page.span(lines[0].words), "remove them")
+
+
 def unclear_names(lines: Sequence[Line], vocabulary: Vocabulary, page: Page) -> Iterator[Diagnostic]:
     """What reads as a number or a letter, but is likely to be something else."""
     names = [text_of(line.name) if line.reading and not line.codes else "" for line in lines]

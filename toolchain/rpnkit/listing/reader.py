@@ -14,7 +14,7 @@ from rpnkit.listing.identify import Candidate, for_one_machine, identified
 from rpnkit.listing.own import Summary, check_for_a_cut, listing_alone, summary_of
 from rpnkit.listing.page import Page, read_page
 from rpnkit.listing.plain import Text, Trust
-from rpnkit.listing.surroundings import set_aside, surrounded, tell
+from rpnkit.listing.surroundings import check_for_more, set_aside, surrounded, tell
 from rpnkit.listing.tables import with_tables_in_order
 from rpnkit.machines import machine_named
 from rpnkit.program import Program, SourceLine
@@ -69,6 +69,7 @@ def recover(text: Text, machine: Machine | None, pick: int | None, report: Repor
     if len(found) > 1:
         return Recovered(merged, machine)
     if whole.numbers and not report.errors:
+        check_for_more(whole, aside, page, report)
         length = transcripts[0].vocabulary.size([line.instruction for line in merged if line.instruction])
         check_for_a_cut(page, summary, length, report)
     return Recovered(merged, machine, summary)

@@ -125,11 +125,8 @@ class _Remarks:
         if not style:
             number = remark[0].number
             return remark if number and number.is_padded and (number.mark or number.digits[2:]) else ()
-        for at, word in enumerate(remark[:-1]):
-            number = word.number
-            is_marked = at >= len(line.unmarked_remark)
-            stands_out = word.gap >= Gap.COLUMN or (not is_marked and (not at or word.text[0] == "0" or style.mark))
-            if number and stands_out and number.is_written_like(style):
+        for at, number in enumerate(word.number for word in remark[:-1]):
+            if number and number.is_written_like(style) and _stands_out(line, at):
                 is_free = number.value not in self._numbers or number.value == line.number
                 if is_free and self._is_a_line(number.value, remark[at:]):
                     return remark[at:]
@@ -141,3 +138,14 @@ class _Remarks:
         is_next = number - 1 in self._numbers and number not in self._numbers and not is_wordy(after)
         is_instruction = other.is_sound and not other.is_weak and not is_wordy(other.unmarked_remark)
         return (is_next or is_instruction) and not is_note(words)
+
+
+def _stands_out(line: Line, at: int) -> bool:
+    """Whether a number in the rest of the line is placed as a line number could be."""
+    word = line.rest[at]
+    if word.gap >= Gap.COLUMN:
+        return True
+    if at < len(line.unmarked_remark):
+        return not at or word.text[0] == "0" or bool(line.style and line.style.mark)
+    before = line.rest[at - 1]
+    return before.text == ";" and not (before.gap or word.gap)  # it parts two cells

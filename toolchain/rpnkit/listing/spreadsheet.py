@@ -15,8 +15,16 @@ _SAVED_QUOTES = re.compile(
     r'(?i)(?:^|[\t;,|])"(?:[^"]{0,12}(?:LBL|GTO|XEQ|XROM)\s?|[\d >⊢├]*)""[^"]*""[^"]*"|^"[^"]*"[;,]"'
 )
 _QUOTED = re.compile(r'(?:^|(?<=[\t;,|]))"[^"]*"(?=$|[\t;,|])')
-# The separator after a row's first cell, if that is a line number, or is quoted like the second.
-_OPENING = re.compile(r' *(?:(?P<number>\d{1,3})[-.]?|"[^"]*"(?=."))(?P<separator>[\t;,|])')
+_OPENING = re.compile(
+    r"""
+    (?: [^\t;,|]{1,20} (?=[;,] (?P<displayed>\d{2,3}) -)    # a handbook's keystrokes, before the display
+      | \ * (?P<number>\d{1,3}) (?:[-.]|\.0)?
+      | \ * "[^"]*" (?=.")                                  # quoted, like the second cell
+    ) (?P<separator>[\t;,|])
+    """,
+    re.VERBOSE,
+)
+_NAME = re.compile(r"[^\d\s.]")
 _GUARDED = re.compile(r"^'(?=(?:[-+=]|\+/-)$)")  # so that the sign is not taken for a formula
 _FLOAT = re.compile(r" *(\d{1,3})[.,]0+ *")
 _LONGEST_ROW = 2000  # characters
@@ -24,14 +32,16 @@ _MOST_CELLS = 20
 
 
 def in_cells(lines: list[TextLine], is_called_csv: bool) -> Iterator[TextLine]:
-    """The page has one separator, or none. A table that plainly has another is cut at that."""
+    """Rows that plainly are a table are cut at their own separator, and the others at that of the page, if any."""
     texts = _texts(lines)
     usual = next((each for each in _SEPARATORS if _separates(each, texts, is_called_csv)), "")
     separators: list[str] = []
     for own, group in groupby(lines, key=_first_separator):
         rows = list(group)
-        separators += [own if own and _is_a_table(_texts(rows), usual, is_called_csv) else usual] * len(rows)
-    for separator, pairs in groupby(zip(separators, lines, strict=True), key=lambda pair: pair[0]):
+        is_a_table = own and _is_a_table(_texts(rows), own, is_called_csv or bool(usual))
+        separators += [own if is_a_table else ""] * len(rows)
+    usual = usual or max(separators, key=bool, default="")
+    for separator, pairs in groupby(zip(separators, lines, strict=True), key=lambda pair: pair[0] or usual):
         yield from _cut([line for _, line in pairs], separator, is_called_csv)
 
 
@@ -44,15 +54,18 @@ def _first_separator(line: TextLine) -> str:
     return found["separator"] if found else ""
 
 
-def _is_a_table(texts: Sequence[str], usual: str, is_called_csv: bool) -> bool:
+def _is_a_table(texts: Sequence[str], separator: str, is_expected: bool) -> bool:
     """Whether rows that open alike have quoted cells or line numbers. Keycodes with commas may count by chance."""
-    numbers = [int(found["number"]) for found in map(_OPENING.match, texts) if found and found["number"]]
+    openings = list(filter(None, map(_OPENING.match, texts)))
+    numbers = [number for found in openings if (number := found["number"] or found["displayed"])]
     if len(texts) < 2 or not numbers:
         return len(texts) > 1
-    if any(after != before + 1 for before, after in pairwise(numbers)):
+    if separator == "\t" and not is_expected:  # people type tabs too
         return False
-    is_left_over = not any(usual in text for text in texts) if usual else is_called_csv
-    return is_left_over or (numbers[0] <= 1 and len(numbers) > 2 and (bool(usual) or "\t" not in texts[0]))
+    steps = sum(int(after) == int(before) + 1 for before, after in pairwise(numbers))
+    has_names = any(_NAME.match(found.string, found.end()) for found in openings)
+    is_telling = numbers[0][0] == "0" or ((numbers[0] == "1" or has_names) and (is_expected or steps > 1))
+    return is_telling and 2 * steps >= len(numbers)
 
 
 def _cut(lines: list[TextLine], separator: str, is_called_csv: bool) -> list[TextLine]:
@@ -95,26 +108,20 @@ def _is_quoted(texts: Sequence[str], separator: str) -> bool:
     """Whether the quotes are the spreadsheet's, and do not mark the texts of an HP-41."""
     quoted = [found for text in texts if (found := _QUOTED.findall(text))]
     holds_it = separator in (",", ";") and any(separator in cell for row in quoted for cell in row)
-    are_all = len(quoted) > max(1, 0.8 * len(texts)) if separator else len(quoted) == len(texts) > 3
+    rows = sum(separator in text for text in texts)
+    are_all = len(quoted) > max(1, 0.8 * rows) if separator else len(quoted) == rows > 3
     return holds_it or are_all or any(map(_SAVED_QUOTES.search, texts))
 
 
 def _separates(separator: str, texts: Sequence[str], is_called_csv: bool) -> bool:
-    """Whether it follows line numbers that count up, or cuts most lines into as many cells."""
+    """Whether it stands before a cell that holds quotes, or cuts most lines into as many cells."""
     bare = [_QUOTED.sub("_", text) for text in texts if separator in text]
     widths = Counter(text.count(separator) for text in bare if separator in text)
-    is_saved = is_called_csv or any(f'"{separator}"' in text for text in texts[:3] if separator != "\t")
-    if not widths or (is_saved and 2 * widths.total() > len(texts)) or _follows_line_numbers(separator, texts):
-        return bool(widths)
-    if 2 * sum(bool(re.search(_SEPARATORS[separator], text)) for text in bare) > len(bare):
+    holds_quotes = any(f'{separator}"' in text and '"""' in text and _SAVED_QUOTES.search(text) for text in texts)
+    if holds_quotes or (is_called_csv and 2 * widths.total() > len(texts)):
+        return True
+    if not widths or 2 * sum(bool(re.search(_SEPARATORS[separator], text)) for text in bare) > len(bare):
         return False
     if separator == "\t":  # people type tabs too, as many as it takes
         return len(widths) == 1 and 2 < widths.total() > len(texts) - 3
     return len(texts) > 2 and 3 * max(widths.values()) > 2 * len(texts)
-
-
-def _follows_line_numbers(separator: str, texts: Sequence[str]) -> bool:
-    numbered = re.compile(rf' *"?(\d{{1,3}})(?:[-.]|\.0)?"?{re.escape(separator)}')
-    numbers = [int(found[1]) for found in map(numbered.match, texts) if found and separator != "\t"]
-    steps = sum(after == before + 1 for before, after in pairwise(numbers))
-    return steps > 0 and min(numbers) <= 1 and 2 * (steps + 1) > sum(text[0].isdigit() for text in texts)

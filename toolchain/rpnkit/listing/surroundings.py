@@ -15,6 +15,7 @@ from rpnkit.program import SourceLine
 from rpnkit.target.machine import Machine
 
 _MOST_RANGES = 6
+_FIRST_NUMBER = re.compile(r"\W*([0-9]{1,4})(?![0-9])")
 
 # The #T: #D: #L #R and #F lines of a .15c file.
 _TAG = re.compile(r"#(?:(?P<kind>[TD])|(?P<about>[LRF])(?P<which>-?[0-9]{1,2}|I|\(i\))):(?P<text>.*)")
@@ -81,6 +82,15 @@ def tell(listing: Listing, aside: Sequence[Row], fragments: Sequence[Listing], p
         rows = [page.rows[at] for at in sorted(fragment.rows)]
         message = f"the instructions on {in_words({row.line for row in rows})} stand apart, and are left out"
         report.warning(message, page.whole(rows[0]), "if they belong to the listing, move them into it")
+
+
+def check_for_more(listing: Listing, aside: Sequence[Row], page: Page, report: Report) -> None:
+    """Rows that carry on the count are no prose, even if they cannot be read."""
+    last, bottom = max(listing.numbers), listing.bottom
+    below = [(int(found[1]), row) for row in aside if row.at > bottom and (found := _FIRST_NUMBER.match(row.text))]
+    if [number for number, _ in below[:2]] == [last + 1, last + 2]:
+        message = "the numbers of the listing go on here, but these lines cannot be read with it"
+        report.doubt(message, page.whole(below[0][1]), "lay them out like the lines above, or put ; before them")
 
 
 def in_words(lines: Collection[int], others: Collection[int] = ()) -> str:

@@ -5,17 +5,7 @@ from typing import Any
 
 from construct import BitsInteger, Nibble, Padding
 
-from rpnkit.machines.hp41 import dump_programs, framing
-from rpnkit.machines.hp41.flags import (
-    ALL_FLAGS,
-    MODES,
-    SET_AT_FIRST,
-    USER_MODE,
-    flags_for,
-    from_bits,
-    modes_in,
-    to_bits,
-)
+from rpnkit.machines.hp41 import dump_programs, flags, framing
 from rpnkit.machines.hp41.layout import BOTTOM, COLD_START, END_BYTES, SUM_REGISTERS, SUMS, TOP, USUAL_SUMS
 from rpnkit.numeric.words import DIGITS, WORD_BYTES, pack
 from rpnkit.program import Image, Modes, Program
@@ -42,7 +32,7 @@ _PARTITION = Record(
 )
 _UNCOUNTED = 0xFFF  # has the firmware work out the line number
 _LIFT_BIT = 11
-_SETTINGS = range(MODES.start)  # the flags that an image holds as flags
+_SETTINGS = range(flags.MODES.start)  # the flags that an image holds as flags
 _PERMANENT, _PRIVATE = 0x20, 0x40  # in the status of an END
 
 
@@ -107,10 +97,10 @@ def _load_line(dump: Dump, r00: int, end: int, starts: list[int]) -> int:
 
 
 def _load_modes(dump: Dump) -> Modes:
-    raised = from_bits(int.from_bytes(dump.word(_FLAGS_AT)), ALL_FLAGS)
-    notation, digits, angle = modes_in(raised)
-    flags = {flag: flag in raised for flag in _SETTINGS if flag in raised or flag in SET_AT_FIRST}
-    return Modes(notation, min(digits, DIGITS - 1), angle, flags, common.switches({"USER": USER_MODE in raised}))
+    raised = flags.from_bits(int.from_bytes(dump.word(_FLAGS_AT)), flags.ALL_FLAGS)
+    notation, digits, angle = flags.modes_in(raised)
+    states = {flag: flag in raised for flag in _SETTINGS if flag in raised or flag in flags.SET_AT_FIRST}
+    return Modes(notation, min(digits, DIGITS - 1), angle, states, common.switches({"USER": flags.USER_MODE in raised}))
 
 
 def _load_unused(dump: Dump, end: int) -> dict[str, Any]:
@@ -171,10 +161,10 @@ def _program_bytes(programs: bytes, space: int) -> bytes:
 
 
 def _store_modes(modes: Modes, machine: Machine) -> bytes:
-    states = {**dict.fromkeys(SET_AT_FIRST, True), USER_MODE: "USER" in modes.switches, **modes.flags}
+    states = {**dict.fromkeys(flags.SET_AT_FIRST, True), flags.USER_MODE: "USER" in modes.switches, **modes.flags}
     raised = {flag for flag in _SETTINGS if states.get(flag)}
-    raised |= flags_for(*common.settled(modes, machine), modes.angle or "DEG")
-    return to_bits(raised, ALL_FLAGS).to_bytes(WORD_BYTES)
+    raised |= flags.flags_for(*common.settled(modes, machine), modes.angle or "DEG")
+    return flags.to_bits(raised, flags.ALL_FLAGS).to_bytes(WORD_BYTES)
 
 
 LAYOUT = Layout(

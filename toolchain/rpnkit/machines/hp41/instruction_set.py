@@ -26,7 +26,7 @@ class ByteCode:
         try:
             syntax.read(text)
         except SpellingError as error:
-            return error.cause, error.fix
+            return error.args
         return None
 
     def module_function(self, text: str, page: str) -> Instruction | None:

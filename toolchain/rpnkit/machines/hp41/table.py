@@ -9,6 +9,8 @@ from rpnkit.ops import OPS, Kind, Op, OpTable, each
 from rpnkit.target.keycodes import read_table
 
 MAINFRAME, PRINTER, CARD_READER = "mainframe", "82143A printer", "82104A card reader"
+EXTENDED, TIME = "CX extended functions", "CX time"
+BUILT_IN = (MAINFRAME, EXTENDED, TIME)
 XROM = range(0xA0, 0xA8)
 
 # A row's `op` names a shared op. Where it is empty, the function is the HP-41's own and goes by its mnemonic.
@@ -26,10 +28,6 @@ class Function(NamedTuple):
     shown: str
     code: bytes  # empty if its forms are many
     module: str = MAINFRAME
-
-    @property
-    def is_built_in(self) -> bool:
-        return self.module == MAINFRAME or self.module.startswith("CX")
 
 
 FUNCTIONS = (

@@ -25,11 +25,7 @@ OPENING_QUOTES = "".join(_CLOSING)
 
 
 class SpellingError(ValueError):
-    """Text that is meant as an HP-41 line but is not valid. It carries a cause and a fix."""
-
-    def __init__(self, cause: str, fix: str) -> None:
-        super().__init__(cause)
-        self.cause, self.fix = cause, fix
+    """Text that is meant as an HP-41 line but is not valid. Its arguments are a cause and a fix."""
 
 
 def quote(text: str, guarded: bool = True) -> str:

@@ -7,24 +7,15 @@ from typing import TYPE_CHECKING
 
 from rpnkit.engine.base import MODULE_POSITIONS
 from rpnkit.engine.stepper import OpPlan
-from rpnkit.machines.hp41 import table
+from rpnkit.machines.hp41 import flags, table
 from rpnkit.machines.hp41.engine import catalogues, editing, keyboard, ports, printer, status, words
 from rpnkit.machines.hp41.engine.processor import Hp41Processor
 from rpnkit.machines.hp41.engine.rom import program_of
 from rpnkit.machines.hp41.engine.state import Hp41State
-from rpnkit.machines.hp41.flags import (
-    ALPHA_MODE,
-    FIX_THEN_ENG,
-    IGNORE_ERROR,
-    MESSAGE_UP,
-    MODES,
-    PRINTER_ENABLED,
-    USER_MODE,
-)
 from rpnkit.machines.hp41.layout import SUMS, USUAL_SUMS
 from rpnkit.machines.hp41.text import quote
 from rpnkit.numeric.words import Value
-from rpnkit.ops import Op, Shape
+from rpnkit.ops import STACK, Op, Shape
 from rpnkit.program import Address, Image, Instruction, Modes, Module, Program, registers_spanned
 from rpnkit.target.behaviour import Fault
 
@@ -34,18 +25,19 @@ if TYPE_CHECKING:
 # A module of the HP-41 -> ours with its handlers, which are imported when a program first needs one.
 _HANDLED_IN = {
     table.MAINFRAME: ("mainframe",),
-    "CX extended functions": ("extended", "files", "text_files", "program_files"),
-    "CX time": ("dates", "timekeeping"),
+    table.EXTENDED: ("extended", "files", "text_files", "program_files"),
+    table.TIME: ("timekeeping",),
     table.CARD_READER: ("card_reader",),
     table.PRINTER: ("printer",),
 }
 _ANNUNCIATED_FLAGS = range(5)
 _PLAIN_FOR_NUMBERS = ("X=Y?", "X!=Y?", "X=0?", "X!=0?", "SIGN")  # their own handlers are for other words
-_LASTING_FLAGS = (*range(45), ALPHA_MODE)
+_LASTING_FLAGS = (*range(45), flags.ALPHA_MODE)
 
 
 class Hp41(Hp41Processor):
     has_clock = True
+    stack_names = (*STACK, "ALPHA")
 
     # Loading
 
@@ -76,20 +68,20 @@ class Hp41(Hp41Processor):
         timekeeping.fix(self, moment)
 
     def apply_modes(self, modes: Modes) -> None:
-        given = {**modes.flags, USER_MODE: True} if "USER" in modes.switches else modes.flags
+        given = {**modes.flags, flags.USER_MODE: True} if "USER" in modes.switches else modes.flags
         super().apply_modes(modes._replace(flags={}, switches=frozenset()))
         self.state.restore_flags({number for number, on in given.items() if on}, given)
 
     def image(self) -> Image:
         image, raised = super().image(), self.state.raised
-        is_synthetic = self.state.notation == FIX_THEN_ENG  # which only the flags themselves can say
-        flags = {number: number in raised for number in _LASTING_FLAGS if is_synthetic or number not in MODES}
-        if self.has_printer and flags[PRINTER_ENABLED]:  # the printer has set it, and is no part of an image
-            del flags[PRINTER_ENABLED]
+        is_synthetic = self.state.notation == flags.FIX_THEN_ENG  # which only the flags themselves can say
+        states = {number: number in raised for number in _LASTING_FLAGS if is_synthetic or number not in flags.MODES}
+        if self.has_printer and states[flags.PRINTER_ENABLED]:  # the printer has set it, and is no part of an image
+            del states[flags.PRINTER_ENABLED]
         modes = image.modes._replace(
             notation="FIX" if is_synthetic else self.state.notation,
-            flags=flags,
-            switches=frozenset({"USER"} if USER_MODE in raised else ()),
+            flags=states,
+            switches=frozenset({"USER"} if flags.USER_MODE in raised else ()),
         )
         extras = {} if self.state.sums_at == USUAL_SUMS else {SUMS: self.state.sums_at}
         line = image.line if image.line <= len(self.program.instructions) and not self.state.module else 0
@@ -106,17 +98,17 @@ class Hp41(Hp41Processor):
         if name == "EEX":
             keyboard.keep_point(self)
         if name == "USER":
-            state.flags ^= {USER_MODE}
-        elif name == "ALPHA" and state.programming and ALPHA_MODE not in state.flags:
-            state.flags.add(ALPHA_MODE)
+            state.flags ^= {flags.USER_MODE}
+        elif name == "ALPHA" and state.programming and flags.ALPHA_MODE not in state.flags:
+            state.flags.add(flags.ALPHA_MODE)
             state.failed = False  # but the display stays as it is, with any cursor or message
-        elif name == "BSP" and state.message is not None and (state.failed or ALPHA_MODE not in state.flags):
+        elif name == "BSP" and state.message is not None and (state.failed or flags.ALPHA_MODE not in state.flags):
             state.message, state.failed = None, False
-        elif state.programming or not keyboard.types(self, key):
+        elif state.programming or not keyboard.types_into_alpha(self, key):
             state.typing &= state.programming
-            state.flags.discard(MESSAGE_UP)
+            state.flags.discard(flags.MESSAGE_UP)
             if name == "switch mode":
-                state.flags.discard(ALPHA_MODE)
+                state.flags.discard(flags.ALPHA_MODE)
             super().press(key)
             state.at_top &= key.op.shape is not Shape.JUMP or state.programming or state.failed
 
@@ -167,8 +159,8 @@ class Hp41(Hp41Processor):
         is_jump = instruction.op.shape in (Shape.CALL, Shape.JUMP)
         if reason is Fault.NO_LABEL and is_jump and ports.reaches(self, instruction):
             return
-        if IGNORE_ERROR in state.flags:
-            state.flags.remove(IGNORE_ERROR)
+        if flags.IGNORE_ERROR in state.flags:
+            state.flags.remove(flags.IGNORE_ERROR)
             state.message = None
         else:
             super().fail(reason, instruction)
@@ -184,7 +176,7 @@ class Hp41(Hp41Processor):
             return super().display
         if state.programming:
             return editing.display(self)
-        if ALPHA_MODE in state.flags:
+        if flags.ALPHA_MODE in state.flags:
             return keyboard.alpha_display(self)
         return keyboard.entry_display(self, state.entry) if state.entry else self.format(state.x)
 
@@ -192,10 +184,10 @@ class Hp41(Hp41Processor):
         raised = self.state.flags
         numbers = (str(number) for number in _ANNUNCIATED_FLAGS if number in raised)
         return (
-            *["USER"] * (USER_MODE in raised),
+            *["USER"] * (flags.USER_MODE in raised),
             *super().modes_to_show(),
             *numbers,
-            *["ALPHA"] * (ALPHA_MODE in raised),
+            *["ALPHA"] * (flags.ALPHA_MODE in raised),
         )
 
     @property
@@ -217,10 +209,6 @@ class Hp41(Hp41Processor):
     @property
     def tape_columns(self) -> int:
         return printer.COLUMNS * self.has_printer
-
-    @property
-    def stack_names(self) -> tuple[str, ...]:
-        return (*super().stack_names, "ALPHA")
 
     def peek(self, name: str) -> Decimal | str | None:
         if name == "ALPHA":

@@ -16,7 +16,6 @@ from rpnkit.machines.hp41.engine.rom import rom_of
 from rpnkit.machines.hp41.flags import ALPHA_MODE, DECIMAL_POINT
 from rpnkit.machines.hp41.text import APPEND, TEXT_MARK
 from rpnkit.numeric.entry import Entry
-from rpnkit.numeric.words import DIGITS
 from rpnkit.ops import Kind, Shape
 from rpnkit.program import Instruction, Operand, Program
 from rpnkit.target.behaviour import Fault
@@ -49,10 +48,7 @@ def display(cpu: Cpu) -> str:
     shown = line_display(cpu, state.pc)
     if state.pc == len(cpu.lines) - 1:
         return shown
-    if entry := state.entry:
-        has_room = len(entry.mantissa.replace(".", "")) < DIGITS if entry.exponent is None else len(entry.exponent) < 2
-    else:
-        has_room = state.typing and len(_open_text(cpu)) < LONGEST_TEXT
+    has_room = keyboard.has_room(state.entry) if state.entry else state.typing and len(_open_text(cpu)) < LONGEST_TEXT
     text = f"{cpu.line_number:02}{' ' * (not shown.startswith(TEXT_MARK))}{shown}{'_' * has_room}"
     return text[-words.CELLS :] if re.fullmatch(r"[^⊤]* IND \d\d", shown) else text  # other long lines scroll
 

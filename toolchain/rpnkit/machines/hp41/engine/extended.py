@@ -123,26 +123,16 @@ def recall_sums_address(cpu: Cpu) -> None:
     cpu.push(Decimal(cpu.state.sums_at))
 
 
-@handles("REGMOVE")
-def move_registers(cpu: Cpu) -> None:
+@handles("REGMOVE", swaps=False)
+@handles("REGSWAP", swaps=True)
+def move_registers(cpu: Cpu, swaps: bool) -> None:
+    """X is sss.dddnnn: the source, the destination and the count. The order is safe if the blocks overlap."""
     registers = cpu.state.registers
-    for source, destination in _pairs(cpu):
-        registers[destination] = registers[source]
-
-
-@handles("REGSWAP")
-def swap_registers(cpu: Cpu) -> None:
-    registers = cpu.state.registers
-    for source, destination in _pairs(cpu):
-        registers[source], registers[destination] = registers[destination], registers[source]
-
-
-def _pairs(cpu: Cpu) -> list[tuple[int, int]]:
-    """The source and destination registers that sss.dddnnn in X names, in an order that is safe if they overlap."""
     source, destination, count = cpu.fields(cpu.state.x, 3, 3)
     pairs = [(source + offset, destination + offset) for offset in range(count or 1)]
     cpu.require(max(pairs[-1]))
-    return pairs if destination < source else pairs[::-1]
+    for one, other in pairs if destination < source else reversed(pairs):
+        registers[one], registers[other] = registers[other if swaps else one], registers[one]
 
 
 @handles("CLRGX")

@@ -2,20 +2,11 @@
 
 from rpnkit.engine.shapes import operand_of
 from rpnkit.engine.state import Failure
-from rpnkit.machines.hp41 import table
+from rpnkit.machines.hp41 import flags, table
 from rpnkit.machines.hp41.engine import ports, words
 from rpnkit.machines.hp41.engine.processor import Cpu, handles
-from rpnkit.machines.hp41.flags import (
-    ALPHA_MODE,
-    AUDIO,
-    PRINTER_ENABLED,
-    PRINTER_PRESENT,
-    RUN_AT_SWITCH_ON,
-    TEXT_ENTERED,
-    USER_MODE,
-)
 from rpnkit.machines.hp41.table import HP41_OPS
-from rpnkit.numeric.display import group_thousands
+from rpnkit.numeric.display import SWAP_MARKS
 from rpnkit.numeric.entry import Entry
 from rpnkit.numeric.words import DIGITS
 from rpnkit.ops import OPS, Kind, Shape
@@ -24,7 +15,7 @@ from rpnkit.target.behaviour import Fault
 
 _CURSOR = "_"
 _CALLED_BY_NAME = HP41_OPS.select("PACK", "SST", "BST") | {"ON": OPS["NOP"]}  # this ON keeps it from switching off
-_CLEARED_AT_SWITCH_ON = {*range(RUN_AT_SWITCH_ON, AUDIO), *range(44, 56)}
+_CLEARED_AT_SWITCH_ON = {*range(flags.RUN_AT_SWITCH_ON, flags.AUDIO), *range(44, 56)}
 
 # The label keys are the top two rows, and the first row shifted. Each has its keycode, and its own function.
 _KEYCODES = (*range(11, 16), *range(21, 26), *range(-11, -16, -1))
@@ -33,7 +24,7 @@ _OWN_FUNCTIONS = "S+ 1/X SQRT LOG LN X<>Y RDN SIN COS TAN S- Y^X X^2 10^X E^X"
 
 def meaning(cpu: Cpu, key: Instruction) -> Instruction:
     """What a label key stands for just now, or the function that XEQ finds by name if no label has it."""
-    if key.op.name == "label key" and ALPHA_MODE not in cpu.state.flags:
+    if key.op.name == "label key" and flags.ALPHA_MODE not in cpu.state.flags:
         key = _meaning_of_label_key(cpu, operand_of(key))
     called = key.operand if key.op.shape is Shape.CALL else None
     if not called or called.kind is not Kind.GLOBAL:
@@ -48,7 +39,7 @@ def meaning(cpu: Cpu, key: Instruction) -> Instruction:
 def _meaning_of_label_key(cpu: Cpu, label: Operand) -> Instruction:
     """In USER mode, what is assigned to the key comes first, and then the current program's local label."""
     index = cpu.machine.label_keys.index(str(label.value))
-    if USER_MODE in cpu.state.flags:
+    if flags.USER_MODE in cpu.state.flags:
         if name := assigned_to(cpu, _KEYCODES[index]):
             return Instruction(OPS["GSB"], Operand(Kind.GLOBAL, name))
         program = cpu.memory.program_at(cpu.state.pc)
@@ -66,40 +57,29 @@ def assigned_to(cpu: Cpu, keycode: int) -> str:
 
 def typed_by(cpu: Cpu, key: Instruction) -> str | None:
     """The characters that a key puts into ALPHA, if it does."""
-    if key.op.name in ("text", "append") or (key.op.name == "label key" and ALPHA_MODE in cpu.state.flags):
+    if key.op.name in ("text", "append") or (key.op.name == "label key" and flags.ALPHA_MODE in cpu.state.flags):
         return str(operand_of(key).value)
     is_digit = key.op.shape is Shape.DIGIT and key.op.name != "EEX"
-    return key.op.name if is_digit and ALPHA_MODE in cpu.state.flags else None
+    return key.op.name if is_digit and flags.ALPHA_MODE in cpu.state.flags else None
 
 
-def types(cpu: Cpu, key: Instruction) -> bool:
-    """Carry out a key that types into ALPHA, or say that it does not."""
+def types_into_alpha(cpu: Cpu, key: Instruction) -> bool:
+    """Carry out a key that types a text or rubs one out, or say that it does neither."""
+    state, appending = cpu.state, key.op.name == "append"
     if (text := typed_by(cpu, key)) is not None:
-        _type_text(cpu, text, appending=key.op.name == "append")
-    elif key.op.name == "BSP" and ALPHA_MODE in cpu.state.flags:
-        _rub_out(cpu)
+        if (text or appending) and not state.typing:
+            state.flags.add(flags.TEXT_ENTERED)
+        if text and not (appending or state.typing):
+            cpu.alpha = ""
+        cpu.append(text)
+        state.entry, state.typing = None, flags.ALPHA_MODE in state.flags
+    elif key.op.name == "BSP" and flags.ALPHA_MODE in state.flags:
+        state.typing &= bool(cpu.alpha)
+        cpu.alpha = cpu.alpha[:-1] if state.typing else ""
     else:
         return False
+    state.message, state.failed = None, False
     return True
-
-
-def _type_text(cpu: Cpu, text: str, appending: bool) -> None:
-    state = cpu.state
-    if text and not (appending or state.typing):
-        cpu.alpha = ""
-    cpu.append(text)
-    if (text or appending) and not state.typing:
-        state.flags.add(TEXT_ENTERED)
-    state.entry, state.message, state.failed = None, None, False
-    state.typing = ALPHA_MODE in state.flags
-
-
-def _rub_out(cpu: Cpu) -> None:
-    """The back arrow in ALPHA mode."""
-    state = cpu.state
-    before = cpu.alpha
-    cpu.alpha = before[:-1] if state.typing else ""
-    state.typing, state.message, state.failed = state.typing and bool(before), None, False
 
 
 def keep_point(cpu: Cpu) -> None:
@@ -111,7 +91,7 @@ def keep_point(cpu: Cpu) -> None:
 
 @handles("ALPHA")
 def toggle_alpha(cpu: Cpu) -> None:
-    cpu.state.flags ^= {ALPHA_MODE}
+    cpu.state.flags ^= {flags.ALPHA_MODE}
 
 
 @handles("ON")
@@ -119,9 +99,9 @@ def toggle_power(cpu: Cpu) -> None:
     state = cpu.state
     state.off, state.programming = not state.off, False
     if not state.off:
-        runs = RUN_AT_SWITCH_ON in state.flags
+        runs = flags.RUN_AT_SWITCH_ON in state.flags
         state.flags -= _CLEARED_AT_SWITCH_ON
-        state.flags |= {AUDIO, *(PRINTER_ENABLED, PRINTER_PRESENT) * cpu.has_printer}
+        state.flags |= {flags.AUDIO, *(flags.PRINTER_ENABLED, flags.PRINTER_PRESENT) * cpu.has_printer}
         if runs:
             cpu.resume()
 
@@ -158,17 +138,13 @@ def alpha_display(cpu: Cpu) -> str:
     return "".join(words.cells(cpu.alpha)[1 - words.CELLS :]) + _CURSOR
 
 
+def has_room(entry: Entry) -> bool:
+    """Whether another digit fits, for which the display shows a cursor."""
+    return len(entry.mantissa.replace(".", "")) < DIGITS if entry.exponent is None else len(entry.exponent) < 2
+
+
 def entry_display(cpu: Cpu, entry: Entry) -> str:
-    """The display of a number that is being keyed, with a cursor while another digit fits."""
-    style = cpu.style
-    whole, point, fraction = (entry.mantissa or "1").partition(".")
-    if entry.exponent is None:
-        tail = _CURSOR * (len(whole + fraction) < DIGITS)
-    else:
-        fraction = fraction[: style.mantissa_places - len(whole)]
-        gap = " " * (style.mantissa_places - len(whole + fraction))
-        tail = gap + ("-" if entry.exponent_negative else " ") + (entry.exponent + _CURSOR)[:2]
-    mantissa = (group_thousands(whole) if style.grouping else whole) + point + fraction
-    if style.radix_comma:
-        mantissa = mantissa.translate(str.maketrans(".,", ",."))
-    return "-" * entry.negative + mantissa + tail
+    """An exponent shows only the digits that have been keyed."""
+    text = entry.text(cpu.behaviour.entry._replace(grouping=cpu.style.grouping)).lstrip()
+    text = (text if entry.exponent is None else text[:-2] + entry.exponent) + _CURSOR * has_room(entry)
+    return text.translate(SWAP_MARKS) if cpu.style.radix_comma else text

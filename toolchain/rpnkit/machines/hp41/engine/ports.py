@@ -75,7 +75,7 @@ def handler_for(cpu: Cpu, function: table.Function) -> Handler | None:
 
 
 def is_present(cpu: Cpu, function: table.Function) -> bool:
-    return function.is_built_in or (function.module == table.PRINTER and cpu.has_printer)
+    return cpu.has_printer if function.module == table.PRINTER else function.module in table.BUILT_IN
 
 
 def reaches(cpu: Cpu, jump: Instruction) -> bool:

@@ -11,20 +11,11 @@ from rpnkit.diagnostics import failure
 from rpnkit.engine.base import MODULE_POSITIONS
 from rpnkit.engine.state import Failure, FarReturn, State
 from rpnkit.engine.stepper import Stepper
-from rpnkit.machines.hp41 import framing
+from rpnkit.machines.hp41 import flags, framing
 from rpnkit.machines.hp41.codec import END
 from rpnkit.machines.hp41.engine import words
 from rpnkit.machines.hp41.engine.rom import rom_of
 from rpnkit.machines.hp41.engine.state import Hp41State
-from rpnkit.machines.hp41.flags import (
-    ALL_FLAGS,
-    CHANGEABLE,
-    DECIMAL_POINT,
-    FIX_THEN_ENG,
-    GROUPING,
-    IGNORE_OVERFLOW,
-    PRINTER_ENABLED,
-)
 from rpnkit.machines.hp41.modules import PRINTER, PRINTER_ROM
 from rpnkit.machines.hp41.table import HP41_OPS
 from rpnkit.numeric.display import DisplayStyle, format_for_alpha, format_number
@@ -62,7 +53,7 @@ def handles(name: str, **given: object) -> Callable[[Work], Work]:
 class Hp41Processor(Stepper[Hp41State]):
     state_type: ClassVar[type[State]] = Hp41State
     operations = _handlers
-    plain_flags = CHANGEABLE
+    plain_flags = flags.CHANGEABLE
     main: ProgramMemory  # `memory` is the one that the program counter is in: this, or a module
 
     def __init__(self, machine: Machine) -> None:
@@ -83,7 +74,7 @@ class Hp41Processor(Stepper[Hp41State]):
     @property
     def is_printing(self) -> bool:
         """Flag 21 counts only for program lines."""
-        return self.has_printer and (self.current is None or PRINTER_ENABLED in self.state.flags)
+        return self.has_printer and (self.current is None or flags.PRINTER_ENABLED in self.state.flags)
 
     # Numbers
 
@@ -112,13 +103,15 @@ class Hp41Processor(Stepper[Hp41State]):
         return range(first, max(first, last) + 1)
 
     def overflow(self) -> None:
-        if IGNORE_OVERFLOW not in self.state.flags:
+        if flags.IGNORE_OVERFLOW not in self.state.flags:
             super().overflow()
 
     @property
     def style(self) -> DisplayStyle:
         raised = self.state.flags
-        return self.behaviour.display._replace(grouping=GROUPING in raised, radix_comma=DECIMAL_POINT not in raised)
+        return self.behaviour.display._replace(
+            grouping=flags.GROUPING in raised, radix_comma=flags.DECIMAL_POINT not in raised
+        )
 
     def format(self, value: Value) -> str:
         if words.text_in(value) is not None:
@@ -136,7 +129,7 @@ class Hp41Processor(Stepper[Hp41State]):
         leads_with_zero = isinstance(x, bytes) and not x[0] & 0x0F
         if isinstance(x, bytes):
             x = words.as_number(bytes([x[0] + leads_with_zero]) + x[1:])
-        if notation == FIX_THEN_ENG:
+        if notation == flags.FIX_THEN_ENG:
             fits = "E" not in format_for_alpha(x, "FIX", state.digits, self.style)
             notation = "FIX" if fits else "ENG"
         text = layout(x, notation, min(state.digits, DIGITS - 1), self.style)
@@ -196,14 +189,14 @@ class Hp41Processor(Stepper[Hp41State]):
         return first + 5, *range(first, first + 5)
 
     def flag(self, number: int) -> bool:
-        if number in CHANGEABLE:
+        if number in flags.CHANGEABLE:
             return number in self.state.flags
-        if number not in ALL_FLAGS:
+        if number not in flags.ALL_FLAGS:
             raise Failure(Fault.NO_FLAG)
         return number in self.state.raised
 
     def set_flag(self, number: int, on: bool) -> None:
-        if number not in CHANGEABLE:
+        if number not in flags.CHANGEABLE:
             raise Failure(Fault.NO_FLAG)
         super().set_flag(number, on)
 

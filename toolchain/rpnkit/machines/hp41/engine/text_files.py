@@ -73,27 +73,21 @@ def _current_record(file: MemoryFile) -> str:
     return file.records[file.record]
 
 
-@handles("GETREC")
-def get_record(cpu: Cpu) -> None:
-    cpu.alpha = _read(cpu, ALPHA_LENGTH)
-
-
-@handles("ARCLREC")
-def recall_record(cpu: Cpu) -> None:
-    cpu.append(_read(cpu, ALPHA_LENGTH - len(cpu.alpha)))
-
-
-def _read(cpu: Cpu, most: int) -> str:
+@handles("GETREC", appends=False)
+@handles("ARCLREC", appends=True)
+def get_record(cpu: Cpu, appends: bool) -> None:
     """Read characters from the pointer, or from the next record if the pointer is at the end of its own."""
     file = working(cpu, TEXT)
     if file.character >= len(_current_record(file)):
         if file.record + 1 == len(file.records):
             raise Failure(END_OF_FILE)
         file.record, file.character = file.record + 1, 0
-    rest = file.records[file.record][file.character :]
-    file.character += len(rest[:most])
-    cpu.set_flag(RECORD_UNFINISHED, len(rest) > most)
-    return rest[:most]
+    if not appends:
+        cpu.alpha = ""
+    rest, room = file.records[file.record][file.character :], ALPHA_LENGTH - len(cpu.alpha)
+    cpu.append(rest[:room])
+    file.character += len(rest[:room])
+    cpu.set_flag(RECORD_UNFINISHED, len(rest) > room)
 
 
 @handles("POSFL")

@@ -24,6 +24,9 @@ RUN_FROM_KEY = Op("run from key", operand=Kind.DIGITS)  # the code of the key th
 
 
 class AlgebraicEngine(Core):
+    stack_names = ("X", "T")
+    tape_columns = printer.COLUMNS
+
     def load(self, image: Image) -> None:
         state = self.state
         registers, words = memory.partition_for(image, state.registers), list(state.memory)
@@ -226,7 +229,9 @@ class AlgebraicEngine(Core):
     @property
     def display(self) -> str:
         state = self.state
-        return learning.shown_step(self) if state.learning else str(state.reading()) + " ?" * state.error
+        if state.learning:
+            return f"{state.counter:03} {self.steps.codes[state.counter]:02X}"
+        return str(state.reading()) + " ?" * state.error
 
     @property
     def error(self) -> str | None:
@@ -254,20 +259,12 @@ class AlgebraicEngine(Core):
         return self.state.tape
 
     @property
-    def tape_columns(self) -> int:
-        return printer.COLUMNS
-
-    @property
     def annunciators(self) -> tuple[str, ...]:
         """The machine has none; these are the modes that its owner must keep in mind."""
         state = self.state
         lit = {"INV": state.inverse, state.angle: state.angle != "DEG", "LRN": state.learning}
         lit[f"PGM {state.selected:02}"] = bool(state.selected)
         return tuple(name for name, on in lit.items() if on)
-
-    @property
-    def stack_names(self) -> tuple[str, ...]:
-        return ("X", "T")
 
     def peek(self, name: str) -> Decimal | str | None:
         state, name = self.state, name.upper()

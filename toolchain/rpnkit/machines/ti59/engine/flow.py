@@ -118,12 +118,9 @@ def reset(core: Core, _: Stroke) -> None:
     state.selected = state.module_program = 0
 
 
-def if_equal(core: Core, stroke: Stroke) -> None:
-    _branch(core, stroke, core.state.x == core.state.t)
-
-
-def if_at_least(core: Core, stroke: Stroke) -> None:
-    _branch(core, stroke, at_least(core.state.x, core.state.t))
+def compare(core: Core, stroke: Stroke) -> None:
+    state = core.state
+    _branch(core, stroke, state.x == state.t if stroke.name == "EQ" else at_least(state.x, state.t))
 
 
 def if_flag(core: Core, stroke: Stroke) -> None:
@@ -138,12 +135,9 @@ def counted_down(status: Status, count: Number) -> Number:
 
 def count_down(core: Core, stroke: Stroke) -> None:
     state = core.state
-    if (at := core.register(stroke.arguments[0])) is None:
-        _branch(core, stroke, None)
-        return
-    count = counted_down(state, unpack(state.memory[at]))
-    state.memory[at] = pack(count)
-    _branch(core, stroke, count[0] != 0)
+    if at := core.register(stroke.arguments[0]):
+        state.memory[at] = pack(counted_down(state, unpack(state.memory[at])))
+    _branch(core, stroke, state.memory[at] != 0 if at else None)
 
 
 def _branch(core: Core, stroke: Stroke, holds: bool | None) -> None:

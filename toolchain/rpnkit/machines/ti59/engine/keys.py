@@ -206,8 +206,7 @@ def _sum_point(core: Core, stroke: Stroke) -> None:
 
 
 def _repartition(core: Core) -> None:
-    state = core.state
-    state.registers = min(units(state.x, 0) * BLOCK, MOST_REGISTERS)
+    core.state.registers = min(units(core.state.x, 0) * BLOCK, MOST_REGISTERS)
     core.follow_memory()
     _show_partition(core)
 
@@ -313,8 +312,7 @@ _HANDLERS: dict[Takes, dict[str, Handler]] = {
         # Flow
         **dict.fromkeys(("SBR", "RTN"), flow.call_or_return),
         "GTO": flow.go_to,
-        "EQ": flow.if_equal,
-        "GE": flow.if_at_least,
+        **dict.fromkeys(("EQ", "GE"), flow.compare),
         "IFF": flow.if_flag,
         "DSZ": flow.count_down,
         "PGM": library.choose,

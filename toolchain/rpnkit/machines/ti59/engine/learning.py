@@ -3,11 +3,6 @@
 from rpnkit.machines.ti59.engine.core import Core
 
 
-def shown_step(core: Core) -> str:
-    at = core.state.counter
-    return f"{at:03} {core.steps.codes[at]:02X}"
-
-
 def toggle(core: Core) -> None:
     state = core.state
     state.learning = not state.learning and state.counter < len(core.steps.codes)

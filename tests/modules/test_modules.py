@@ -97,7 +97,7 @@ def test_corners_of_a_library(lines, keys, wanted):
         ("", 'PRGM;XEQ "SQ1"', "display=01 XROM⊤SQ1"),
         ("", '"SQ1";SAVEP', "display=ROM"),
         ('LBL "AA";1', 'COPY "SQ1";PRGM', "display=01 LBL⊤SQ1"),
-        ('LBL "AA";1', 'COPY "SQ1";"SQ1";SAVEP;FLSIZE', "X=9"),
+        ('LBL "AA";1', 'COPY "SQ1";"SQ1";SAVEP;FLSIZE', "X=10"),  # with the nulls before .END.
     ],
 )
 def test_the_keyboard_and_a_module(lines, keys, wanted):

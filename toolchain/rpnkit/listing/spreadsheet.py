@@ -40,7 +40,7 @@ def in_cells(lines: list[TextLine], is_called_csv: bool) -> Iterator[TextLine]:
         rows = list(group)
         is_a_table = own and _is_a_table(_texts(rows), own, is_called_csv or bool(usual))
         separators += [own if is_a_table else ""] * len(rows)
-    usual = usual or max(separators, key=bool, default="")
+        usual = usual or separators[-1]
     for separator, pairs in groupby(zip(separators, lines, strict=True), key=lambda pair: pair[0] or usual):
         yield from _cut([line for _, line in pairs], separator, is_called_csv)
 

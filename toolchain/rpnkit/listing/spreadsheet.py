@@ -34,14 +34,14 @@ _MOST_CELLS = 20
 def in_cells(lines: list[TextLine], is_called_csv: bool) -> Iterator[TextLine]:
     """Rows that plainly are a table are cut at their own separator, and the others at that of the page, if any."""
     texts = _texts(lines)
-    usual = next((each for each in _SEPARATORS if _separates(each, texts, is_called_csv)), "")
+    found = (each for each in _SEPARATORS if _separates(each, texts, is_called_csv) or _precedes_quotes(each, texts))
+    usual = next(found, "")
     separators: list[str] = []
     for own, group in groupby(lines, key=_first_separator):
         rows = list(group)
         is_a_table = own and _is_a_table(_texts(rows), own, is_called_csv or bool(usual))
-        separators += [own if is_a_table else ""] * len(rows)
-        usual = usual or separators[-1]
-    for separator, pairs in groupby(zip(separators, lines, strict=True), key=lambda pair: pair[0] or usual):
+        separators += [own if is_a_table else usual] * len(rows)
+    for separator, pairs in groupby(zip(separators, lines, strict=True), key=lambda pair: pair[0]):
         yield from _cut([line for _, line in pairs], separator, is_called_csv)
 
 
@@ -64,8 +64,10 @@ def _is_a_table(texts: Sequence[str], separator: str, is_expected: bool) -> bool
         return False
     steps = sum(int(after) == int(before) + 1 for before, after in pairwise(numbers))
     has_names = any(_NAME.match(found.string, found.end()) for found in openings)
-    is_telling = numbers[0][0] == "0" or ((numbers[0] == "1" or has_names) and (is_expected or steps > 1))
-    return is_telling and 2 * steps >= len(numbers)
+    is_padded = numbers[0].startswith("0") and len(numbers[0]) > 1
+    is_top = int(numbers[0]) <= 1
+    is_likely = (is_top or has_names) if is_expected else (is_top and len(numbers) > 3)  # 1;one and 2;two are source
+    return (is_padded or is_likely) and 2 * steps >= len(numbers)
 
 
 def _cut(lines: list[TextLine], separator: str, is_called_csv: bool) -> list[TextLine]:
@@ -108,20 +110,30 @@ def _is_quoted(texts: Sequence[str], separator: str) -> bool:
     """Whether the quotes are the spreadsheet's, and do not mark the texts of an HP-41."""
     quoted = [found for text in texts if (found := _QUOTED.findall(text))]
     holds_it = separator in (",", ";") and any(separator in cell for row in quoted for cell in row)
-    rows = sum(separator in text for text in texts)
-    are_all = len(quoted) > max(1, 0.8 * rows) if separator else len(quoted) == rows > 3
+    are_all = len(quoted) > max(1, 0.8 * len(texts)) if separator else len(quoted) == len(texts) > 3
     return holds_it or are_all or any(map(_SAVED_QUOTES.search, texts))
 
 
 def _separates(separator: str, texts: Sequence[str], is_called_csv: bool) -> bool:
-    """Whether it stands before a cell that holds quotes, or cuts most lines into as many cells."""
+    """Whether it follows line numbers that count up, or cuts most lines into as many cells."""
     bare = [_QUOTED.sub("_", text) for text in texts if separator in text]
     widths = Counter(text.count(separator) for text in bare if separator in text)
-    holds_quotes = any(f'{separator}"' in text and '"""' in text and _SAVED_QUOTES.search(text) for text in texts)
-    if holds_quotes or (is_called_csv and 2 * widths.total() > len(texts)):
-        return True
-    if not widths or 2 * sum(bool(re.search(_SEPARATORS[separator], text)) for text in bare) > len(bare):
+    is_saved = is_called_csv or any(f'"{separator}"' in text for text in texts[:3] if separator != "\t")
+    if not widths or (is_saved and 2 * widths.total() > len(texts)) or _follows_line_numbers(separator, texts):
+        return bool(widths)
+    if 2 * sum(bool(re.search(_SEPARATORS[separator], text)) for text in bare) > len(bare):
         return False
     if separator == "\t":  # people type tabs too, as many as it takes
         return len(widths) == 1 and 2 < widths.total() > len(texts) - 3
     return len(texts) > 2 and 3 * max(widths.values()) > 2 * len(texts)
+
+
+def _precedes_quotes(separator: str, texts: Sequence[str]) -> bool:
+    return any(f'{separator}"' in text and '"""' in text and _SAVED_QUOTES.search(text) for text in texts)
+
+
+def _follows_line_numbers(separator: str, texts: Sequence[str]) -> bool:
+    numbered = re.compile(rf' *"?(\d{{1,3}})(?:[-.]|\.0)?"?{re.escape(separator)}')
+    numbers = [int(found[1]) for found in map(numbered.match, texts) if found and separator != "\t"]
+    steps = sum(after == before + 1 for before, after in pairwise(numbers))
+    return steps > 0 and min(numbers) <= 1 and 2 * (steps + 1) > sum(text[0].isdigit() for text in texts)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from math import inf
 
 from rpnkit.codegen.context import Context, has
-from rpnkit.codegen.graph import Graph, Node
+from rpnkit.codegen.graph import Graph, Node, copied
 from rpnkit.codegen.virtual import COUNT_DOWN, NONZERO, PUT
 from rpnkit.dataflow import reach
 from rpnkit.ops import OPS, Kind, Shape
@@ -112,7 +112,7 @@ def select_returns(graph: Graph, context: Context) -> None:
     done: set[Node] = set()
     while callee := _outermost(graph, done):
         calls = [node for node in graph.nodes() if node.callee is callee]
-        copies = {node: replace(node) for node in body([callee])}
+        copies = copied(body([callee]))
         selector = Operand(Kind.REGISTER, f"return {len(done) + 1}")
         end = max(node.order for node in copies)
         way_back = calls[-1].next
@@ -123,8 +123,6 @@ def select_returns(graph: Graph, context: Context) -> None:
         for new in copies.values():
             if new.op.shape is Shape.RETURN:
                 new.replace_with(way_back)
-            else:
-                new.redirect(lambda after: copies.get(after, after))  # noqa: B023
         for count, call in enumerate(calls):
             call.replace_with(copies[callee])
             if len(calls) > 1:
@@ -142,15 +140,12 @@ def _outermost(graph: Graph, done: set[Node]) -> Node | None:
 
 def _copy_for_keyboard(graph: Graph, context: Context, rewinds: bool) -> None:
     """Copy the code that is both keyed and called. In the keyboard's copy, returns become stops."""
-    copies = {node: replace(node) for node in graph.uncalled()}
+    copies = copied(graph.uncalled())
     callees = graph.callees()
     shared = set(body(callees)) & copies.keys()
     wrapped = {first: last for first in shared.intersection(callees) if (last := _end_if_long(first, context))}
     end = max(node.order for node in graph.nodes())[0]
     for node, new in copies.items():
-        new.next, new.otherwise = node.next and copies[node.next], node.otherwise and copies[node.otherwise]
-        if node.op.shape is Shape.JUMP:
-            new.cases = {index: copies[case] for index, case in node.cases.items()}
         if node.op.shape is Shape.RETURN:
             node.next = None
             new.op = OPS["RTN" if rewinds and new.next is copies[graph.top] else "R/S"]

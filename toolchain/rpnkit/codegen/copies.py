@@ -1,43 +1,45 @@
 """Which levels of the stack, registers and numbers are known to hold the same value."""
 
-from collections.abc import Hashable
-
 from rpnkit.codegen.graph import Graph, Node
 from rpnkit.codegen.liveness import SLOTS, effect, successors_in, waits
-from rpnkit.codegen.virtual import register_of
 from rpnkit.dataflow import solve
 from rpnkit.ops import FUNCTION_SHAPES, STACK, Kind, Shape
+from rpnkit.program import Operand
 
-Place = Hashable  # one of `SLOTS`, a register's address, or a number's operand
+Place = str | Operand  # one of `SLOTS`, a register or a number
 Origins = dict[Place, Place]  # where each place that changes gets its value from
 Copies = frozenset[frozenset[Place]]  # the places of each group are equal
 
 NEW = "-"  # the origin of a value that no place held
-_PUSHING = (Shape.NUMBER, Shape.RECALL, Shape.PUSH)
-_CHANGING_A_REGISTER = (Shape.STORE_ARITHMETIC, Shape.LOOP, Shape.COUNT)
-_CHANGING_NONE = (Shape.COMPARE, Shape.FLAG, Shape.FLAG_TEST, Shape.NOTATION, Shape.ANGLE, Shape.CALL)
+_LEFT_IN_THE_REGISTER = {Shape.STORE: "x", Shape.STORE_ARITHMETIC: NEW, Shape.LOOP: NEW, Shape.COUNT: NEW}
+_TESTS = (Shape.COMPARE, Shape.FLAG_TEST)
+_PLAIN = (*_TESTS, Shape.SHUFFLE, Shape.PUSH, Shape.FLAG, Shape.NOTATION, Shape.ANGLE, Shape.CALL)  # `effect` says all
 
 
 def origins_after(node: Node) -> Origins | None:
     """How the node moves values about; None if it might change anything."""
-    shape, operand, address = node.op.shape, node.operand, register_of(node.operand)
+    shape, operand = node.op.shape, node.operand
     origins: Origins = dict(zip(SLOTS, effect(node)[0], strict=True))
     if node.joins or (operand and (operand.indirect or operand.kind is Kind.MATRIX)):
         return None
-    if shape is Shape.SHUFFLE or shape in _CHANGING_NONE or (shape in _PUSHING and (not operand or address in STACK)):
-        return origins
-    if address in (*STACK, *SLOTS):  # the TI-59's t register would be taken for the level
-        return None
-    if shape in _PUSHING:
-        return origins | {"x": operand if address is None else address}
-    if shape is Shape.STORE or shape in _CHANGING_A_REGISTER:
-        return None if address is None else origins | {address: "x" if shape is Shape.STORE else NEW}
+    if operand and operand.kind is Kind.REGISTER:
+        return _with_register(shape, operand, origins)
     if shape in (Shape.PAUSE, Shape.RETURN):  # the user may key a number, or put in a routine of their own
         return dict.fromkeys(SLOTS, NEW)
     if shape in (*FUNCTION_SHAPES, Shape.SIGN):
         is_for_last_x = node.op.name in ("INT", "ABS") and node.made_for  # a rule put it there, and it may go
         return origins | {"x": NEW, "l": "x" if is_for_last_x else NEW}
-    return None
+    if operand and shape is Shape.NUMBER:
+        return origins | {"x": operand}
+    return origins if shape in _PLAIN else None
+
+
+def _with_register(shape: Shape, register: Operand, origins: Origins) -> Origins | None:
+    if register.value in STACK:
+        return origins if shape is Shape.RECALL else None
+    if shape is Shape.RECALL:
+        return origins | {"x": register}
+    return origins | {register: _LEFT_IN_THE_REGISTER[shape]} if shape in _LEFT_IN_THE_REGISTER else None
 
 
 def copies_before(graph: Graph) -> dict[Node, Copies]:

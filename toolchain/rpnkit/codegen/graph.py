@@ -6,7 +6,7 @@ edges, and a jump is only an edge. A register is an address, or virtual (see `vi
 """
 
 from collections import Counter
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field, replace
 from operator import attrgetter
 
@@ -130,6 +130,15 @@ class Graph:
             edges |= {f"case {index}": case for index, case in node.cases.items()}
             rows.append(" ".join(words + [f"{name} {numbers[goal]}" for name, goal in edges.items() if goal]))
         return "\n".join(rows)
+
+
+def copied(nodes: Iterable[Node]) -> dict[Node, Node]:
+    """A copy of each node. The copies lead to each other, but call the same subroutines."""
+    copies = {node: replace(node) for node in nodes}
+    for node, new in copies.items():
+        new.redirect(lambda after: copies.get(after, after))
+        new.callee, new.cases = node.callee, node.cases if node.called else new.cases
+    return copies
 
 
 def _past_passes(node: Node) -> Node:

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from functools import cache
 
-from rpnkit.codegen.copies import Copies, Origins, copies_before, copies_of, origins_after
+from rpnkit.codegen.copies import Copies, Origins, Place, copies_before, copies_of, origins_after
 from rpnkit.codegen.graph import Graph, Node
 from rpnkit.codegen.legalise import Offers
-from rpnkit.codegen.liveness import EVERYTHING, Live, live_after, only_changes_its_register
+from rpnkit.codegen.liveness import Live, live_after, only_changes_its_register
 from rpnkit.codegen.recipes import expand, steps_of
 from rpnkit.codegen.rules import SHORTCUTS
 from rpnkit.codegen.virtual import NONZERO, is_virtual, number, register_of, value_of
@@ -50,14 +50,18 @@ def _use_copies(graph: Graph, offers: Offers, spared: set[Node]) -> bool:
     """
     copies, changed = copies_before(graph), False
     for node, known in copies.items():
-        place = "l" if node.op.name == "LSTX" else register_of(node.operand) if node.op.name == "RCL" else None
-        if (place == "l" or is_virtual(place)) and origins_after(node) and node not in spared:
-            others = (Operand(Kind.REGISTER, at) for at in copies_of(place, known) if isinstance(at, int | str))
-            usable = (each for each in others if each.value not in EVERYTHING and offers(OPS["RCL"], each))
-            best = min(usable, key=lambda each: (is_virtual(each.value), str(each.value)), default=node.operand)
+        place = "l" if node.op.name == "LSTX" else node.operand
+        is_copy = place == "l" or (node.op.name == "RCL" and is_virtual(register_of(node.operand)))
+        if place and is_copy and node not in spared:
+            usable = (at for at in copies_of(place, known) if isinstance(at, Operand) and at.kind is Kind.REGISTER)
+            best = min((at for at in usable if offers(OPS["RCL"], at)), key=_virtual_last, default=node.operand)
             if best != node.operand:
                 node.op, node.operand, changed = OPS["RCL"], best, True
     return changed or any(_shorten(graph, offers, spared, copies))
+
+
+def _virtual_last(register: Operand) -> tuple[bool, str]:
+    return is_virtual(register.value), str(register.value)
 
 
 def _shorten(graph: Graph, offers: Offers, spared: set[Node], copies: Mapping[Node, Copies] = EMPTY) -> Iterator[Node]:
@@ -92,13 +96,17 @@ def _fewer_moves(run: list[Node], live: Mapping[Node, Live], copies: Copies) -> 
         if not (_only_moves(node) and (step := origins_after(node))):
             return
         origins = _followed_by(origins, step)
-        needed = [at for at in origins if at in live[node] or not (at in EVERYTHING or is_virtual(at))]
+        needed = [at for at in origins if _is_needed(at, live[node])]
         for recipe in (*_SHUFFLES, *["ENTER"] * (run[0].op.name == "ENTER")):
             shuffled = _origins_of(recipe)
             if len(steps_of(recipe)) < count and all(
                 shuffled.get(at, at) in copies_of(origins[at], copies) for at in needed
             ):
                 yield recipe, node
+
+
+def _is_needed(place: Place, live: Live) -> bool:
+    return place in live if isinstance(place, str) else place.value in live or not is_virtual(place.value)
 
 
 def _only_moves(node: Node) -> bool:

@@ -21,6 +21,7 @@ from rpnkit.codegen.liveness import Live, depth_of, live_after, live_before
 from rpnkit.codegen.recipes import expand
 from rpnkit.codegen.rules import FAIL, PI, Rule, push_rule, unary_rule
 from rpnkit.codegen.virtual import register_of, virtual_register
+from rpnkit.dataflow import reach
 from rpnkit.diagnostics import Report
 from rpnkit.formats.modules import open_module
 from rpnkit.machines import machine_named
@@ -228,14 +229,10 @@ class _Linker:
         depth = depth_of(live_before(node.callee, self.live[node.callee])) if node.callee else 1
         names = {letter: _own(f"{letter} of {node.op.name} {node.order}") for letter in "abcsxyztl"}
         expand(node, rule.recipe, names)
-        waiting, seen = [node], onward
-        while waiting:
-            if (step := waiting.pop()) not in seen:
-                seen.add(step)
-                waiting += step.onward
-                if step.op.shape is Shape.CALL and step.operand:
-                    step.callee = self.routine(str(step.operand.value), node, function, begin, depth)
-                    step.operand, step.shown = None, ""
+        for step in reach([node], lambda each: [after for after in each.onward if after not in onward]):
+            if step.op.shape is Shape.CALL and step.operand:
+                step.callee = self.routine(str(step.operand.value), node, function, begin, depth)
+                step.operand, step.shown = None, ""
 
     def routine(self, name: str, user: Node, function: Node | None, begin: bool, depth: int = 1) -> Node:
         """The routine's first node. `function` is its f, which finds the argument in `depth` levels of the stack."""

@@ -5,13 +5,13 @@ shown in a pause of its own. If the program stops with the text on display, its 
 """
 
 from collections.abc import Iterator
-from dataclasses import replace
 from math import inf
 from typing import NamedTuple
 
 from rpnkit.codegen import Graph, Node, Output
 from rpnkit.codegen.calls import body, depth_needed
 from rpnkit.codegen.copies import origins_after
+from rpnkit.codegen.graph import copied
 from rpnkit.codegen.liveness import live_after, live_before, waits
 from rpnkit.codegen.output import Texts
 from rpnkit.codegen.recipes import expand
@@ -84,9 +84,9 @@ def _copy_for_each_caller(graph: Graph) -> None:
     for call in waiting:
         inside = reach(call.called, lambda node: [*body([node]), *node.called])
         if call.callee and len(waiting) < _MOST_COPIES and any(node.op.name in _ON_TEXTS for node in inside):
-            copies = {node: replace(node, order=(*end, len(waiting), *node.order)) for node in body([call.callee])}
+            copies = copied(body([call.callee]))
             for new in copies.values():
-                new.next, new.otherwise = (each and copies.get(each, each) for each in (new.next, new.otherwise))
+                new.order = (*end, len(waiting), *new.order)
             call.callee = copies[call.callee]
             waiting += copies.values()
 

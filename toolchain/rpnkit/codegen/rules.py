@@ -154,7 +154,7 @@ def _looping(name: str, sign: str, goes_on: str) -> tuple[Rule, ...]:
     store = f"{sign}, STO c, RCL f, X<>Y, X>=0? -> sum, X<>Y, CHS, sum: +, STO r"
     return (
         _test(f"{name} r", "STO s, RDN, RCL r, STO c", f"{name} c", "RDN, RCL c, STO r, RDN, RCL s"),
-        _test(f"{name} r", f"{SAVE}, {fraction}, {step}, {store}, RCL f, 1000, *, INT, RCL c", goes_on, RESTORE),
+        _test(f"{name} r", f"{SAVE}, {fraction}, {step}, {store}, RCL f, 1000, *, RCL c", goes_on, RESTORE),
     )
 
 

@@ -1,26 +1,25 @@
 """Gives each name a register, flag or label of its own, and finds those that instructions use without naming them."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import TypeVar
 
+from rpnkit.assembler.declarations import Symbol
 from rpnkit.ops import OPS, Kind
 from rpnkit.program import Instruction, Operand
 from rpnkit.target.machine import Machine
 
 MOVES_SUMS = OPS["SREG"].name
 
-Name = TypeVar("Name")
-Place = TypeVar("Place")
 
-
-def assign(names: Sequence[Name], free: Sequence[Place], fits: Callable[[Name, Place], bool]) -> dict[Name, Place]:
+def assign(
+    names: Sequence[Symbol], free: Sequence[Operand], fits: Callable[[Symbol, Operand], bool]
+) -> dict[Symbol, Operand]:
     """Give each name in turn the first free place that fits. An earlier name moves only to make room for a later.
 
     This is bipartite matching by augmenting paths, so one is left out only if no assignment serves them all.
     """
-    holders: dict[Place, Name] = {}
+    holders: dict[Operand, Symbol] = {}
 
-    def settle(newcomer: Name, disturbed: set[Place]) -> bool:
+    def settle(newcomer: Symbol, disturbed: set[Operand]) -> bool:
         for place in free:
             if place not in holders and fits(newcomer, place):
                 holders[place] = newcomer

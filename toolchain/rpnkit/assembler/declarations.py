@@ -135,10 +135,14 @@ class Declarations:
         return found is not None and not (isinstance(found.value, int) and found.value >= self.machine.memory.registers)
 
     def mode(self, words: Sequence[Word], site: Site) -> None:
-        read = self._integer_mode if self.machine.has_integers else self._mode
         for phrase in between_commas(words):
-            self.modes = read(text_of(phrase).upper(), phrase[0]).over(self.modes)
-            if phrase[0].text.upper().startswith("SIZE"):
+            text = text_of(phrase).upper()
+            modes, choices = (read_mode(text), MODES) if self.machine.has_integers else self._mode(text)
+            if not modes:
+                message = f"the {self.machine.title} has no mode {quoted(text)}"
+                raise SourceError(message, f"choose from {listed(choices)}", phrase[0])
+            self.modes = modes.over(self.modes)
+            if modes.size is not None:
                 self.size_site = site
 
     def xrom(self, words: Sequence[Word]) -> None:
@@ -217,32 +221,23 @@ class Declarations:
             raise SourceError(f"a register holds {room} characters, and this has {len(characters)}", "split it", word)
         return _ALPHA_MARK + characters.rjust(room, b"\0")
 
-    def _mode(self, text: str, place: Word) -> Modes:
-        machine = self.machine
+    def _mode(self, text: str) -> tuple[Modes | None, Sequence[str]]:
+        """The mode, if the machine has it, and all that it has."""
+        machine, modes = self.machine, None
         notations = [name for name in _NOTATIONS if has_mnemonic(name, machine)]
         angles = [name for name in _ANGLES if name == "DEG" or machine.code.parse(name)]
+        sizes = ["SIZE n"] if machine.memory.most_registers else []
         if text in machine.switches:
-            return Modes(switches=frozenset({text}))
-        if text in angles:
-            return Modes(angle=_ANGLES[text])
-        if found := re.fullmatch(r"(FIX|SCI|ENG|DSP)\s*([0-9]?)", text):
+            modes = Modes(switches=frozenset({text}))
+        elif text in angles:
+            modes = Modes(angle=_ANGLES[text])
+        elif found := re.fullmatch(r"(FIX|SCI|ENG|DSP)\s*([0-9]?)", text):
             notation, digits = found[1] if found[1] != "DSP" else None, int(found[2]) if found[2] else None
             if notation in notations or (notation is None and digits is not None) or not machine.behaviour:
-                return Modes(notation, digits)
-        if (found := re.fullmatch(r"SIZE\s*([0-9]{1,4})", text)) and machine.memory.most_registers:
-            return Modes(size=int(found[1]))
-        choices = [f"{name} 0-9" for name in notations] + angles[:3] + list(machine.switches)
-        choices += ["SIZE n"] if machine.memory.most_registers else []
-        raise self._no_mode(text, choices, place)
-
-    def _integer_mode(self, text: str, place: Word) -> Modes:
-        if not (modes := read_mode(text)):
-            raise self._no_mode(text, MODES, place)
-        return modes
-
-    def _no_mode(self, text: str, choices: Sequence[str], place: Word) -> SourceError:
-        message = f"the {self.machine.title} has no mode {quoted(text)}"
-        return SourceError(message, f"choose from {listed(choices)}", place)
+                modes = Modes(notation, digits)
+        elif sizes and (found := re.fullmatch(r"SIZE\s*([0-9]{1,4})", text)):
+            modes = Modes(size=int(found[1]))
+        return modes, [*(f"{name} 0-9" for name in notations), *angles[:3], *machine.switches, *sizes]
 
 
 def _number(words: Sequence[Word]) -> Decimal:

@@ -6,12 +6,10 @@ from functools import partial
 from itertools import count
 from typing import NamedTuple
 
-from rpnkit.assembler.comments import Comments, comment_of
 from rpnkit.assembler.declarations import Declarations, Symbol
 from rpnkit.assembler.expressions import evaluate, literal, number_in
-from rpnkit.assembler.limits import Limits
-from rpnkit.assembler.sources import Sources
-from rpnkit.assembler.statements import Call, Complaints, Site, Statement
+from rpnkit.assembler.sources import Limits, Sources
+from rpnkit.assembler.statements import Call, Comments, Complaints, Site, Statement, comment_of
 from rpnkit.diagnostics import Span, did_you_mean, plural, quoted
 from rpnkit.machines import NAMES, canonical_name
 from rpnkit.machines.suggest import has_mnemonic

@@ -6,11 +6,10 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from rpnkit.assembler.capacity import check_registers, lengthen_jumps, measure
-from rpnkit.assembler.checks import check_skips
+from rpnkit.assembler.checks import check_skips, lint
 from rpnkit.assembler.declarations import Symbol
 from rpnkit.assembler.expansion import Expansion
 from rpnkit.assembler.flow import Flow
-from rpnkit.assembler.lint import lint
 from rpnkit.assembler.numbers import key_numerals, settle_numbers
 from rpnkit.assembler.resolution import Resolution
 from rpnkit.assembler.sources import ModuleOpener, Sources
@@ -50,7 +49,7 @@ def translate(
     machine = expansion.declarations.machine  # with its modules
     allocated = []
     if expansion.functions:
-        from rpnkit.assembler.linking import link_functions
+        from rpnkit.assembler.linking import check_mixed_calls, link_functions
 
         allocated = link_functions(expansion, complaints)
     resolution = Resolution(expansion, complaints)
@@ -67,8 +66,6 @@ def translate(
     if not complaints.errors:  # or a faulty label would be reported again as a missing one
         lint(pieces, flow := Flow(pieces, machine), complaints)
         if expansion.functions and any(statement.words for statement in flow.statements):
-            from rpnkit.assembler.mixed_calls import check_mixed_calls
-
             check_mixed_calls(flow, expansion.functions, complaints)
     if observe:
         observe(Assembly(machine, lines, pieces, resolution.symbols, expansion.declarations.constants))
@@ -95,11 +92,9 @@ def _annotated(pieces: Sequence[Piece]) -> tuple[tuple[Instruction, ...], list[s
     heading: list[str] = []
     for statement, lines, *_ in pieces:
         heading += statement.heading
-        comment = statement.comment
+        span, comment = statement.site.span, statement.comment
         for line in lines:
-            instructions.append(
-                Instruction(line.op, line.operand, statement.site.span, comment, (*heading,), line.holds)
-            )
+            instructions.append(Instruction(line.op, line.operand, span, comment, (*heading,), line.holds))
             heading, comment = [], ""
     return tuple(instructions), heading
 

@@ -42,7 +42,6 @@ class StatementReader:
         self._names = list(dict.fromkeys(names))
         self.parse = _remembering(self._machine.code.parse)
         self._number = cache(_numeral if self._machine.has_integers else self._keys_of_number)
-        self._errors: dict[str, SourceError] = {}
 
     def read(self, statement: Statement) -> Piece:
         """Raises `SourceError`."""
@@ -63,10 +62,7 @@ class StatementReader:
             return Piece(statement, (found,))
         if lines := self._number(written, value if len(statement.words) == 1 else None):
             return Piece(statement, lines, is_number=True)
-        if text not in self._errors:
-            self._errors[text] = self._misused_name(statement) or self._unknown(statement, text)
-        error = self._errors[text]
-        raise SourceError(error.message, error.fix, error.place if error.place in statement.words else None)
+        raise self._misused_name(statement) or self._unknown(statement, text)
 
     def _keys_of_number(self, text: str, exact: Decimal | None) -> tuple[Instruction, ...] | None:
         """The lines that enter it, rounded to the machine's digits. An expression comes rounded, beside its `exact`."""

@@ -1,19 +1,25 @@
-"""Parses a source, and opens the files that it names: includes and modules."""
+"""Parses a source, opens the includes and modules that it names, and limits how far it may expand."""
 
 from collections.abc import Callable, Sequence
 from functools import cache
 
-from rpnkit.assembler.limits import MOST_LINES, TOO_MANY_LINES
 from rpnkit.assembler.statements import Complaints, Site
-from rpnkit.diagnostics import MOST_ERRORS, Error, Span, failure, quoted
+from rpnkit.diagnostics import MOST_ERRORS, Error, Span, failure, plural, quoted
 from rpnkit.files import LARGEST_FILE, File, Opener
 from rpnkit.program import Module, SourceLine, source_lines
 from rpnkit.syntax.forms import advice_for
-from rpnkit.syntax.nesting import TOO_DEEP
+from rpnkit.syntax.nesting import DEEPEST, TOO_DEEP
 from rpnkit.syntax.parser import parse_lines
-from rpnkit.syntax.tree import Node, ParsedLine, SourceError, lines_in
+from rpnkit.syntax.tree import Node, ParsedLine, SourceError, Word, lines_in
 from rpnkit.target.machine import Machine
 
+_MOST_LINES = 100_000
+_TOO_MANY_LINES = f"the source expands beyond the limit of {_MOST_LINES:,} lines"
+
+_MOST_OPERATIONS = 50_000
+_TOO_MANY_OPERATIONS = f"the expressions are over the limit of {_MOST_OPERATIONS:,} operations in all"
+_MOST_DIFFERENT = 10_000  # instructions: far more than any machine holds, and each is slow to read
+_LONGEST_LINE = 1000  # characters that count as one
 _MOST_MODULES = 10
 
 # Finds what `.module` names: (the name, a way to open it if it is a file) -> Module.
@@ -30,8 +36,8 @@ class Sources:
         self.included = cache(self._load)
 
     def parse(self, lines: Sequence[SourceLine]) -> tuple[Node, ...]:
-        if len(lines) > MOST_LINES:
-            raise failure(TOO_MANY_LINES, lines[MOST_LINES].span)
+        if len(lines) > _MOST_LINES:
+            raise failure(_TOO_MANY_LINES, lines[_MOST_LINES].span)
         tree, nesting_errors = parse_lines(lines)[:2]
         for _, message, span, fix in nesting_errors:
             if message == TOO_DEEP:
@@ -82,6 +88,31 @@ class Sources:
             raise failure(f"the included files are over the limit of {LARGEST_FILE // 10**6} MB", Span(file.name))
         if file.is_binary:
             raise SourceError(f"{quoted(name)} is not text", "turn it into source with rpnasm -f source")
-        if (text := file.text()).count("\n") > MOST_LINES:
-            raise failure(TOO_MANY_LINES, Span(file.name))
+        if (text := file.text()).count("\n") > _MOST_LINES:
+            raise failure(_TOO_MANY_LINES, Span(file.name))
         return file.name, self.parse(source_lines(text, file.name))
+
+
+class Limits:
+    """Other work that a source can multiply is added to `lines`, in proportion."""
+
+    def __init__(self, machine: Machine) -> None:
+        self.lines = self.operations = 0
+        self._machine, self._different = machine, set[tuple[str, str]]()
+
+    def count_line(self, line: SourceLine, site: Site, depth: int) -> None:
+        if depth > DEEPEST:
+            raise failure(TOO_DEEP, site.span)
+        self.lines += 1 + len(line.text) // _LONGEST_LINE
+        if self.lines > _MOST_LINES or self.operations > _MOST_OPERATIONS:
+            while site.call:
+                site = site.call.site
+            message = _TOO_MANY_LINES if self.lines > _MOST_LINES else _TOO_MANY_OPERATIONS
+            raise failure(message, site.span, "look for macros or includes that multiply one another")
+
+    def count_instruction(self, line: SourceLine, words: Sequence[Word]) -> None:
+        self._different.add((line.text, words[-1].text))
+        if len(self._different) > _MOST_DIFFERENT:
+            title, memory = self._machine.title, self._machine.memory
+            holds = f"the {title} holds {plural(memory.capacity, memory.unit)}"
+            raise failure(f"the program is far too long: it has over {_MOST_DIFFERENT:,} lines, and {holds}", line.span)

@@ -1,11 +1,11 @@
-"""The values that the assembler's passes exchange, and the log in which they report errors."""
+"""What the assembler's passes exchange: statements, pieces and comments, and the log in which they report errors."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from rpnkit.diagnostics import MOST_ERRORS, Diagnostic, Report, Severity, Span
 from rpnkit.program import Instruction
-from rpnkit.syntax.tree import Expression, SourceError, Word, narrowed
+from rpnkit.syntax.tree import Expression, ParsedLine, SourceError, Word, narrowed
 
 
 class Site(NamedTuple):
@@ -46,6 +46,41 @@ class Piece(NamedTuple):
 
 def lines_of(pieces: Iterable[Piece]) -> list[Instruction]:
     return [line for piece in pieces for line in piece.instructions]
+
+
+class Comments:
+    """The comment lines that wait for the next statement."""
+
+    def __init__(self) -> None:
+        self.of_call = ""  # the comment on a macro call, which goes to the macro's first line
+        self._waiting: list[str] = []
+        self._run_start = 0  # in `_waiting`, of the last run of comment lines
+        self._run_end = ("", 0)  # the file and line after that run
+
+    def add(self, text: str, span: Span) -> None:
+        if self._run_end != (span.file, span.line):
+            self._run_start = len(self._waiting)
+        self._run_end = span.file, span.line + 1
+        self._waiting.append(text.rstrip())
+
+    def drop_above(self, span: Span) -> None:
+        """Comments straight above a macro or an example are about it, not about the next instruction."""
+        if self._run_end == (span.file, span.line):
+            del self._waiting[self._run_start :]
+
+    def take(self) -> tuple[str, ...]:
+        lines, self._waiting, self._run_start = tuple(self._waiting), [], 0
+        return lines
+
+    def attached_to(self, statement: Statement) -> Statement:
+        if not (self._waiting or self.of_call):
+            return statement
+        comment, self.of_call = ": ".join(filter(None, (self.of_call, statement.comment))), ""
+        return statement._replace(comment=comment, heading=self.take())
+
+
+def comment_of(line: ParsedLine) -> str:
+    return (line.comment or "").strip() or line.source.comment
 
 
 class Complaints:

@@ -94,20 +94,16 @@ def _copy_in(caller: Routine, block: Block, at: int, index: Variable | None) -> 
 
 def _fresh_locals(routine: Routine, index: Variable | None) -> dict[Value, Value]:
     """A new variable for each local, so that this copy of the routine shares none with another."""
-    values = {value for step in routine.steps() for value in (*step.values(), *step.results)}
-    return {
-        each: replace(each) for each in values if isinstance(each, Variable) and ir.is_local(each) and each is not index
-    }
+    values = {value for step in routine.steps() for value in (*step.values(), *step.results)} - {index}
+    return {each: replace(each) for each in values if isinstance(each, Variable) and ir.is_local(each)}
 
 
 def _pass_arguments(call: Step, callee: Routine, renamed: dict[Value, Value]) -> list[Step]:
     """The steps that set the parameters. An argument that nothing can change stands for its parameter instead."""
     assigned, steps = {result for step in callee.steps() for result in step.results}, []
     for parameter, argument in zip(callee.parameters, call.operands, strict=True):
-        is_steady = ir.is_local(argument) or isinstance(
-            argument, Constant | Variable if callee.is_built_in else Constant
-        )
-        if is_steady and parameter not in assigned:
+        steady = (Constant, Variable) if callee.is_built_in else Constant
+        if (ir.is_local(argument) or isinstance(argument, steady)) and parameter not in assigned:
             renamed[parameter] = argument
         else:
             variable = renamed[parameter] = replace(parameter)

@@ -36,11 +36,9 @@ def lower(unit: Unit, backend: Backend) -> tuple[list[Routine], list[tuple[str, 
     routines = [_declare(function) for function in unit.functions]
     registers = {backend.index.address: backend.index} if backend.index and backend.index.address is not None else {}
     scope = Scope(unit, backend, {routine.name: routine for routine in routines}, built_in, registers, [])
-    errors = [
-        error
-        for routine, function in zip(routines, unit.functions, strict=True)
-        for error in _Lowering(routine, function, scope).function()
-    ]
+    errors: list[Diagnostic] = []
+    for routine, function in zip(routines, unit.functions, strict=True):
+        errors += _Lowering(routine, function, scope).function()
     if errors:
         raise Error(errors)
     return routines, scope.prompts
@@ -260,16 +258,13 @@ class _Lowering(ExpressionLowering):
         assert isinstance(variable, Variable)
         first, last, step, *_ = *self.values(limits), ir.ONE
         if not isinstance(step, Constant) or not step.value:
-            raise SourceError(
-                "the step must be a constant other than zero", "name it with .const, or use while", limits[2]
-            )
+            fix = "name it with .const, or use while"
+            raise SourceError("the step must be a constant other than zero", fix, limits[2])
 
         start = len(self.routine.blocks)
         self.go_to(Block())
-        is_steady = (
-            ir.is_local(last) and isinstance(last, Variable) and last.name not in {name.text, *_assigned_in(body)}
-        )
-        limit = last if is_steady or isinstance(last, Constant) else self.held(last)
+        changing = {self.locals.get(each) for each in (name.text, *_assigned_in(body))}
+        limit = last if isinstance(last, Constant) or (ir.is_local(last) and last not in changing) else self.held(last)
         self.emit(ir.copy(variable, first, place))
         test = Step(OPS["X<=Y?" if step.value > 0 else "X>=Y?"], place, (variable, limit))
         top, inside, bottom = Block(), Block(), Block()

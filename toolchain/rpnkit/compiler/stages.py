@@ -1,7 +1,8 @@
 """The compiler's stages in their order. It runs them for each plan that is worth trying, and keeps the shortest."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
+from decimal import ROUND_HALF_UP, localcontext
 from itertools import chain
 
 from rpnkit.compiler import ir
@@ -14,15 +15,37 @@ from rpnkit.compiler.loops import improve_loops, may_count
 from rpnkit.compiler.lowering import lower
 from rpnkit.compiler.stack.backend import StackBackend
 from rpnkit.compiler.unit import Compiled, Unit
-from rpnkit.diagnostics import Error, Postponed, failure
+from rpnkit.diagnostics import Error, Postponed, Span, failure
+from rpnkit.numeric.words import private_context
 from rpnkit.syntax.tree import Compound, expressions_in, lines_in
 
+_KEPT = 16
+_DIGITS = 28  # enough for the product of two constants
 _SMALL, _HUGE = 60, 400  # steps: up to the first, every plan is tried, and beyond the second only one
 _HOPE = 1.25  # times the room that there is. Without new subroutines, another plan saves less than that
 _MOST_PARTS = 10_000  # of formulas and statements: several times what any machine holds
+_recent: dict[Hashable, tuple[Compiled, list[Span]]] = {}  # the oldest first
 
 
-def compile_unit(unit: Unit, hurried: bool) -> Compiled:
+def compile_functions(unit: Unit, hurried: bool) -> Compiled:
+    """The shortest lines that were found, even if they do not fit. Raises `Error` for any other fault.
+
+    The last few results are kept, so that an editor need not wait for functions that have only moved.
+    """
+    lines = [line.source for line in lines_in(unit.functions)]
+    spans = [line.span for line in lines]
+    settled = unit._asdict() | {"machine": None, "functions": None, "asm": list(unit.asm.values())}
+    key = (unit.machine.name, *(line.text for line in lines), repr(settled))
+    with localcontext(private_context(_DIGITS, ROUND_HALF_UP)):  # the caller's may be any
+        compiled, earlier = _recent[key] = _recent.pop(key) if key in _recent else (_compile(unit, hurried), spans)
+    if len(_recent) > _KEPT:
+        del _recent[next(iter(_recent))]
+    moved = dict(zip(earlier, spans, strict=True))
+    places = {line.place: line.place._replace(span=moved[line.place.span]) for line in compiled.lines}
+    return compiled._replace(lines=[line._replace(place=places[line.place]) for line in compiled.lines])
+
+
+def _compile(unit: Unit, hurried: bool) -> Compiled:
     def rank(compiled: Compiled) -> tuple[bool, int]:
         return bool(compiled.excess(unit)), compiled.size + len(compiled.lines)
 

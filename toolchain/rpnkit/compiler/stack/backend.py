@@ -1,24 +1,26 @@
 """The facts about an RPN machine, read from its table of instructions, and the way from routines to its lines."""
 
+from collections.abc import Sequence
 from decimal import Decimal
 from functools import cache
+from operator import itemgetter
 
 from rpnkit import codegen
 from rpnkit.codegen import Node, Options, Saving
 from rpnkit.codegen.context import behaviour_of, index_register
 from rpnkit.compiler import ir
 from rpnkit.compiler.backend import FUNCTION_NAMES, SUBROUTINES_HOPE, Backend, Plan
+from rpnkit.compiler.formulas import describe
 from rpnkit.compiler.graph import Selected, Skeleton
 from rpnkit.compiler.inlining import callees_first
 from rpnkit.compiler.ir import Block, Constant, Routine, Variable
 from rpnkit.compiler.stack.flatten import flatten
-from rpnkit.compiler.stack.moves import KEYING, LIFTING, LINE, NOT_LIFTING
-from rpnkit.compiler.stack.replay import effect_of_call, replay
-from rpnkit.compiler.stack.schedule import schedule
+from rpnkit.compiler.stack.moves import KEYING, LIFTING, LINE, NOT_LIFTING, Levels, carry_out, stored_by
+from rpnkit.compiler.stack.schedule import Trail, schedule
 from rpnkit.compiler.stack.selection import Selector
 from rpnkit.compiler.unit import Compiled, Unit
 from rpnkit.diagnostics import Error
-from rpnkit.ops import FUNCTION_SHAPES, OPS, Kind, Op, Shape
+from rpnkit.ops import FUNCTION_SHAPES, OPS, STACK, Kind, Op, Shape
 from rpnkit.program import Operand
 
 _EFFORT = 1200  # candidates that the search may keep, over all the steps
@@ -96,8 +98,8 @@ class StackBackend(Backend):
         )
         for routine in callees_first(routines):
             trails = schedule(routine, selector, width, left)
-            selector.calls[routine] = effect_of_call(trails, routine)
-            code |= replay(trails, routine, selector)
+            selector.calls[routine] = _effect_of_call(trails, routine)
+            code |= _replay(trails, routine, selector)
             _test_at_the_bottom(routine)
         return code
 
@@ -110,3 +112,42 @@ def _test_at_the_bottom(routine: Routine) -> None:
             last = max(arrivals[block], key=routine.blocks.index)
             routine.blocks.remove(block)
             routine.blocks.insert(routine.blocks.index(last) + 1, block)
+
+
+def _replay(trails: Sequence[Trail], routine: Routine, selector: Selector) -> dict[Block, list[Selected]]:
+    """The instructions for the moves that the search chose, with the stores that later recalls need."""
+
+    @cache
+    def name(mask: int) -> str:
+        """Of the values that a level equals, a local's name says most."""
+        return describe(min(selector.values_in(mask), key=lambda each: not (isinstance(each, Variable) and each.owner)))
+
+    recalled = 0
+    for move in (move for trail in trails for move in trail.moves if move.op):
+        recalled |= move.recalls
+    code: dict[Block, list[Selected]] = {block: [] for block in routine.blocks}
+    for _, block, step, state, moves in trails:
+        for move in moves:
+            outcome = carry_out(move, state)
+            assert outcome
+            stack = tuple((level, name(mask)) for level, mask in zip(STACK, outcome[1], strict=False) if mask)
+            if move.op:
+                code[block].append(Selected(move.op, move.subject, step, stack))
+            elif move.copies and code[block]:  # an assignment that needs no line shows on the line before it
+                code[block][-1] = code[block][-1]._replace(stack=stack)
+            for variable in selector.values_in(stored_by(move, state, outcome[1]) & recalled):
+                assert isinstance(variable, Variable)
+                code[block].append(Selected(OPS["STO"], variable, step, stack))
+            state = outcome[1]
+    return code
+
+
+def _effect_of_call(trails: Sequence[Trail], routine: Routine) -> Levels | None:
+    """Where a call leaves its results and what the caller had below its arguments; None if the routine branches."""
+    if len(routine.blocks) > 1 or not routine.returns():
+        return None
+    unknown, count = len(STACK) * 2 - 1, len(routine.returns()[0].operands)
+    levels: tuple[int, ...] = (0, 1, 2, 3, 4)
+    for move in (move for trail in trails for move in trail.moves):
+        levels = move.levels((*levels, *[unknown] * len(STACK)))
+    return itemgetter(*range(len(STACK), len(STACK) + count), *levels[count:])

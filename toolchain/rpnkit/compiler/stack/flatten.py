@@ -71,11 +71,8 @@ class _Flattener:
         self.steps.append(step)
         if step.runs_other_code:
             self.known.clear()
-        for target in step.results:
-            stale = [
-                key for key, holder in self.known.items() if ir.disturbs(target, key) or ir.disturbs(target, holder)
-            ]
-            for key in stale:
+        for key, holder in list(self.known.items()):
+            if any(ir.disturbs(target, key) or ir.disturbs(target, holder) for target in step.results):
                 del self.known[key]
 
     def assign(self, target: Target, value: Value) -> None:

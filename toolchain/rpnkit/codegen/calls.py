@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from itertools import count
 from math import inf
 
-from rpnkit.codegen.context import Context, has
+from rpnkit.codegen.context import Context, Saving, has
 from rpnkit.codegen.graph import Graph, Node, copied
 from rpnkit.codegen.virtual import COUNT_DOWN, NONZERO, PUT
 from rpnkit.dataflow import reach
@@ -109,11 +110,11 @@ def inline_calls(graph: Graph, context: Context) -> None:
 def select_returns(graph: Graph, context: Context) -> None:
     """Turn calls into jumps. Each subroutine returns by counting down a register that its caller set."""
     _copy_for_keyboard(graph, context, rewinds=False)
-    done: set[Node] = set()
-    while callee := _outermost(graph, done):
+    numbers = count(1)
+    while callee := _outermost(graph):
         calls = [node for node in graph.nodes() if node.callee is callee]
         copies = copied(body([callee]))
-        selector = Operand(Kind.REGISTER, f"return {len(done) + 1}")
+        selector = Operand(Kind.REGISTER, f"return {next(numbers)}")
         end = max(node.order for node in copies)
         way_back = calls[-1].next
         for index, call in reversed(list(enumerate(calls[:-1]))):
@@ -123,19 +124,18 @@ def select_returns(graph: Graph, context: Context) -> None:
         for new in copies.values():
             if new.op.shape is Shape.RETURN:
                 new.replace_with(way_back)
-        for count, call in enumerate(calls):
+        for index, call in enumerate(calls):
             call.replace_with(copies[callee])
             if len(calls) > 1:
-                call.op, call.operand = PUT._replace(constant=str(count)), selector
-        done.add(callee)
+                call.op, call.operand = PUT._replace(constant=str(index)), selector
     graph.tidy()
 
 
-def _outermost(graph: Graph, done: set[Node]) -> Node | None:
+def _outermost(graph: Graph) -> Node | None:
     """A subroutine that no other still calls."""
     callees = [node.callee for node in graph.nodes() if node.callee and node.op.shape is Shape.CALL]
     inner = {node.callee for node in body(callees)}
-    return next((callee for callee in callees if callee not in inner and callee not in done), None)
+    return next((callee for callee in callees if callee not in inner), None)
 
 
 def _copy_for_keyboard(graph: Graph, context: Context, rewinds: bool) -> None:
@@ -162,4 +162,5 @@ def _end_if_long(first: Node, context: Context) -> Node | None:
     nodes = body([first])
     ends = [node for node in nodes if node.op.shape in (Shape.STOP, Shape.RETURN) or node.called]
     size = sum(1 if node.operand or has(context.target, node.op) else _A_FORMULA for node in nodes)
-    return ends[0] if size > _WORTH_A_CALL and [node.op.shape for node in ends] == [Shape.RETURN] else None
+    is_long = size > _WORTH_A_CALL and Saving.SUBROUTINES in context.options.savings  # a call costs a label
+    return ends[0] if is_long and [node.op.shape for node in ends] == [Shape.RETURN] else None

@@ -88,15 +88,7 @@ def with_line_numbers(code: Code) -> tuple[Code, dict[Operand, Operand]]:
 def instructions_of(line: CodeLine, context: Context) -> tuple[Instruction, ...]:
     if line.keys:
         return tuple(Instruction(key.op, key.operand) for key in line.keys)
-    if (
-        context.same_machine
-        and context.instructions
-        and line.is_label
-        and line.operand
-        and line.operand.kind is Kind.GLOBAL
-    ):
-        own = next(
-            each for each in context.instructions if each.op.shape is Shape.LABEL and each.operand == line.operand
-        )
-        return (Instruction(own.op, own.operand),)  # it may carry a key assignment
+    if line.is_label and line.operand and line.operand.kind is Kind.GLOBAL and context.same_machine:
+        own = (each.op for each in context.instructions if (each.op.shape, each.operand) == (Shape.LABEL, line.operand))
+        return (Instruction(next(own, line.op), line.operand),)  # it may carry a key assignment
     return (Instruction(line.op, line.operand),)

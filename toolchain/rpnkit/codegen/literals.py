@@ -1,14 +1,15 @@
-"""The shortest keys for a number."""
+"""The shortest keys for a number, and a register in its place where lines run out."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from decimal import Decimal
 
-from rpnkit.codegen.context import behaviour_of
-from rpnkit.codegen.graph import Node
+from rpnkit.codegen.context import Context, behaviour_of
+from rpnkit.codegen.graph import Graph, Node
 from rpnkit.codegen.virtual import value_of
 from rpnkit.numeric.entry import Entry
-from rpnkit.ops import OPS, Shape
-from rpnkit.program import Instruction
+from rpnkit.ops import OPS, Kind, Shape
+from rpnkit.program import Address, Instruction, Operand
 from rpnkit.target.machine import Machine
 
 Keys = tuple[Instruction, ...]
@@ -25,6 +26,26 @@ def spell_number(node: Node, machine: Machine, shortest: bool) -> Keys:
     spellings = [keys for text in texts for keys in _spellings(text, machine)]
     shortest_first = sorted(own + spellings, key=lambda keys: machine.bytes_in(keys))
     return next(keys for keys in shortest_first if _value_on(machine, keys) == value)
+
+
+def preload(graph: Graph, context: Context) -> dict[Address, Decimal]:
+    """Move the numbers that take the most lines into registers that the user fills. Returns the value of each."""
+    nodes, users = graph.nodes(), defaultdict[Decimal, list[Node]](list)
+    if any(node.op.name == "CLREG" or (node.operand and node.operand.indirect) for node in nodes):
+        return {}  # it could overwrite them
+    for node in nodes:
+        if node.op.shape is Shape.NUMBER and not node.joins and len(spell_number(node, context.target, True)) > 1:
+            users[value_of(node.operand)].append(node)
+
+    def saving(value: Decimal) -> int:
+        return sum(len(spell_number(node, context.target, True)) - 1 for node in users[value])
+
+    constants: dict[Address, Decimal] = {}
+    for value in sorted(users, key=saving, reverse=True)[: context.options.constants]:
+        constants[name := f"the constant {value:f}"] = Decimal(f"{value:f}")
+        for node in users[value]:
+            node.op, node.operand, node.keys = OPS["RCL"], Operand(Kind.REGISTER, name), ()
+    return constants
 
 
 def notations(value: Decimal) -> Iterator[str]:

@@ -5,11 +5,11 @@ from math import inf
 
 from rpnkit.codegen import calls, finish, fix_lift, labels, legalise, linearise, outline, peephole, registers, storage
 from rpnkit.codegen.compilation import BackendPasses, Compilation, TryAgain
-from rpnkit.codegen.constants import preload
 from rpnkit.codegen.context import Context, Options, Saving
 from rpnkit.codegen.graph import Graph
+from rpnkit.codegen.literals import preload
 from rpnkit.codegen.output import Output, TooLong
-from rpnkit.codegen.virtual import COMPLEX_FLAG, is_virtual
+from rpnkit.codegen.virtual import COMPLEX_FLAG, is_virtual, make_virtual
 from rpnkit.diagnostics import Error
 from rpnkit.ops import Kind, Shape
 from rpnkit.program import Operand
@@ -44,6 +44,7 @@ def _run_passes(graph: Graph, context: Context, strategy: calls.Strategy | None)
 
 
 def settle_storage(unit: Compilation) -> None:
+    make_virtual(unit.graph, unit.context.options.scratch)
     unit.output.storage = storage.settle_storage(unit.graph, unit.context)
 
 
@@ -57,11 +58,8 @@ def lower_calls(unit: Compilation) -> None:
     unit.strategy(graph, context)
 
 
-def remove_redundant(unit: Compilation) -> None:
-    peephole.remove_redundant(unit.graph)
-
-
 def replace_missing_instructions(unit: Compilation) -> None:
+    peephole.remove_redundant(unit.graph)  # so that nothing is refused for a line that does nothing
     unit.output.rules = legalise.legalise(unit.graph, unit.context, unit.offers)
 
 
@@ -91,12 +89,9 @@ def lay_out(unit: Compilation) -> None:
     unit.code = linearise.lay_out(unit.graph, names, unit.context.target, _wants(unit, Saving.SPELLING))
 
 
-def share_endings(unit: Compilation) -> None:
+def share_repeated_lines(unit: Compilation) -> None:
     if _wants(unit, Saving.ENDINGS):
         unit.code = outline.share_endings(unit.code, unit.context.target)
-
-
-def make_subroutines(unit: Compilation) -> None:
     if _wants(unit, Saving.SUBROUTINES):
         solves = any(node.callee and node.op.shape is Shape.OPAQUE for node in unit.graph.nodes())
         if calls.depth_needed(unit.graph) + 2 * solves < calls.return_depth(unit.context):
@@ -160,7 +155,7 @@ def _has_hidden_state(graph: Graph, context: Context) -> bool:
     )
 
 
-COMMON_PASSES = (settle_storage, lower_calls, remove_redundant, replace_missing_instructions, shorten_sequences)
+COMMON_PASSES = (settle_storage, lower_calls, replace_missing_instructions, shorten_sequences)
 
 RPN_BACKEND = BackendPasses(
     offers=lambda unit: unit.allocator.offers,
@@ -168,8 +163,7 @@ RPN_BACKEND = BackendPasses(
         preload_constants,
         allocate_registers,
         lay_out,
-        share_endings,
-        make_subroutines,
+        share_repeated_lines,
         fix_stack_lift,
         close_program,
         resolve_jumps,

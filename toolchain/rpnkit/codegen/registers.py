@@ -6,6 +6,7 @@ An instruction that finds no register goes into `Limits.denied`, and the next at
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cache
 
 from rpnkit.codegen.context import Context, NoRoom, behaviour_of, has
 from rpnkit.codegen.graph import OPPOSITE, Graph, Node
@@ -44,7 +45,7 @@ class Allocator:
         self.context, self.storage, self.target, self.denied = context, storage, context.target, limits.denied
         self.pool = self._if_free(at for at in _addressable(self.target) if isinstance(at, str) or at < limits.count)
         self._spare = self._if_free(sorted(financial_registers(self.target)))  # the last resort of a virtual register
-        self._suiting: dict[Access, set[Address]] = {}  # the registers that take each kind of instruction
+        self._suits = cache(self._takes)
         self.sums_at: int | None = None  # where SREG has to put them
         self.fixed = self._fixed_places()
 
@@ -79,19 +80,18 @@ class Allocator:
     def _place(
         self, uses: dict[Address, dict[Access, Node]], places: dict[Address, Address], graph: Graph
     ) -> dict[Address, Address] | None:
-        spare = self._spare
         interference = Interference(graph)
         choices = {at: self._suitable(self.pool, uses[at]) for at in uses.keys() - places.keys()}
         for address in sorted(choices, key=lambda at: _priority(at, choices[at], self.pool)):
             if is_virtual(address) or address in self.storage.constants:
-                choices[address] += self._suitable(spare, uses[address])
+                choices[address] += self._suitable(self._spare, uses[address])
             taken = interference.taken(address, places)
             free = [at for at in choices[address] if at not in taken]
             if not free:
                 self._deny(address, uses[address], [at for at in self.pool if at not in taken], {*uses, *places})
                 return None
             shared = {at for other, at in places.items() if is_virtual(other)}
-            places[address] = min(free, key=lambda at: (at != address, at not in shared, at in spare, at in uses))
+            places[address] = min(free, key=lambda at: (at != address, at not in shared, at in self._spare, at in uses))
         return places
 
     def _if_free(self, registers: Iterable[Address]) -> list[Address]:
@@ -100,10 +100,7 @@ class Allocator:
 
     def _suitable(self, registers: list[Address], uses: Iterable[Access]) -> list[Address]:
         kinds = {(op, operand._replace(value=0)) for op, operand in uses}
-        for kind in kinds - self._suiting.keys():
-            self._suiting[kind] = {at for at in (*self.pool, *self._spare) if self._suits(at, kind)}
-        suiting = set(registers).intersection(*(self._suiting[kind] for kind in kinds))
-        return [at for at in registers if at in suiting]
+        return [at for at in registers if all(self._suits(at, kind) for kind in kinds)]
 
     def _deny(self, address: Address, uses: dict[Access, Node], free: list[Address], wanted: set[Address]) -> None:
         if not free:
@@ -115,7 +112,7 @@ class Allocator:
         best = max(free, key=lambda at: sum(_worth(use) for use in uses if self._suits(at, use)))
         self.denied |= {(use[0].name, address) for use in uses if not self._suits(best, use)}
 
-    def _suits(self, place: Address, use: Access) -> bool:
+    def _takes(self, place: Address, use: Access) -> bool:
         op, operand = use
         return any(has(self.target, each, operand._replace(value=place)) for each in (op, OPPOSITE.get(op, op)))
 
@@ -178,16 +175,14 @@ def apply_places(graph: Graph, places: dict[Address, Address], allocator: Alloca
 def own_flag(operand: Operand, machine: Machine) -> Operand:
     """The operand, with a system flag of this machine turned back into its number."""
     numbers = {meaning: number for number, meaning in machine.system_flags.items()}
-    return (
-        operand._replace(value=numbers.get(str(operand.value), operand.value)) if operand.kind is Kind.FLAG else operand
-    )
+    is_system = operand.kind is Kind.FLAG and operand.value in numbers
+    return operand._replace(value=numbers[str(operand.value)]) if is_system else operand
 
 
 def _addressable(machine: Machine) -> list[Address]:
     index = ["I"] if has(machine, OPS["X<>"], Operand(Kind.REGISTER, "I")) else []
-    return [
-        at for at in (*range(machine.memory.registers), *index) if has(machine, OPS["STO"], Operand(Kind.REGISTER, at))
-    ]
+    numbered = range(machine.memory.registers)
+    return [at for at in (*numbered, *index) if has(machine, OPS["STO"], Operand(Kind.REGISTER, at))]
 
 
 def _takes_label(machine: Machine, op: Op) -> bool:

@@ -48,9 +48,9 @@ def push_rule(name: str, formula: str, exact: bool = False) -> Rule:
     return Rule(name, f"{SAVE}, {formula}, STO a, {RESTORE}, RCL a", exact=exact)
 
 
-def _test(name: str, before: str, test: str, after: str, clobbers: str = "") -> Rule:
+def _test(name: str, before: str, test: str, after: str, clobbers: str = "", assumes: str = "") -> Rule:
     """A test that has to clear up on both ways out."""
-    return Rule(name, f"{before}, {test} -> held, {after}, -> no, held: {after}", clobbers)
+    return Rule(name, f"{before}, {test} -> held, {after}, -> no, held: {after}", clobbers, assumes=assumes)
 
 
 def _keeping_last(name: str, recipe: str) -> tuple[Rule, Rule]:
@@ -135,15 +135,11 @@ REGISTERS = (
 
 def _counting(name: str, sign: str) -> tuple[Rule, ...]:
     """ISZ and DSZ skip when the whole part has become zero."""
+    name, count = f"{name} r", f"1, STO{sign} r, RDN, RCL r, INT"
     return (
-        _test(f"{name} r", f"1, STO{sign} r, RDN, RCL r, INT", "X!=0?", "RDN", "tl"),
-        _test(f"{name} r", f"STO s, RDN, 1, STO{sign} r, RDN, RCL r, INT", "X!=0?", "RDN, RCL s", "l"),
-        _test(
-            f"{name} r",
-            f"STO s, RDN, LSTX, STO l, RDN, 1, STO{sign} r, RDN, RCL r, INT",
-            "X!=0?",
-            "RDN, RCL l, INT, RDN, RCL s",
-        ),
+        _test(name, count, "X!=0?", "RDN", "tl"),
+        _test(name, f"STO s, RDN, {count}", "X!=0?", "RDN, RCL s", "l"),
+        _test(name, f"STO s, RDN, LSTX, STO l, RDN, {count}", "X!=0?", "RDN, RCL l, INT, RDN, RCL s"),
     )
 
 
@@ -158,16 +154,8 @@ def _looping(name: str, sign: str, goes_on: str) -> tuple[Rule, ...]:
     )
 
 
-def _counting_up() -> tuple[Rule, ...]:
-    """ISG in steps of one."""
-    step = "RCL r, 1, +, STO r, FRAC, 1e3, *, RCL r, INT, -"
-    rules = (
-        _test("ISG r", step, "X>=0?", "RDN", "ztl"),
-        _test("ISG r", "RCL r, 1, +, STO r, FRAC, 1001, *, RCL r, -", "X>=0?", "RDN", "ztl"),  # the fractions cancel
-        _test("ISG r", f"{SAVE}, {step}", "X>=0?", RESTORE),
-    )
-    return tuple(rule._replace(assumes=PLAIN_CONTROL) for rule in rules)
-
+_STEP_OF_ONE = "RCL r, 1, +, STO r, FRAC"
+_UP_TO_THE_LIMIT = f"{_STEP_OF_ONE}, 1e3, *, RCL r, INT, -"
 
 LOOPS = (
     *_counting("ISZ", "+"),
@@ -180,8 +168,10 @@ LOOPS = (
     _test("count down r", "RCL r, 1, -, STO r", "X!=0?", "RDN", "ztl"),
     _test("count down r", "1, STO- r, RDN, RCL r", "X!=0?", "RDN", "t"),
     _test("count down r", "STO s, RDN, 1, STO- r, RDN, RCL r", "X!=0?", "RDN, RCL s"),
-    _test("DSE r", "STO s, RDN, 1, STO- r, RDN, RCL r", "X>0?", "RDN, RCL s")._replace(assumes=WHOLE_COUNTERS),
-    *_counting_up(),
+    _test("DSE r", "STO s, RDN, 1, STO- r, RDN, RCL r", "X>0?", "RDN, RCL s", assumes=WHOLE_COUNTERS),
+    _test("ISG r", _UP_TO_THE_LIMIT, "X>=0?", "RDN", "ztl", PLAIN_CONTROL),
+    _test("ISG r", f"{_STEP_OF_ONE}, 1001, *, RCL r, -", "X>=0?", "RDN", "ztl", PLAIN_CONTROL),  # the fractions cancel
+    _test("ISG r", f"{SAVE}, {_UP_TO_THE_LIMIT}", "X>=0?", RESTORE, assumes=PLAIN_CONTROL),
     Rule("ISZ r", "1, STO+ r, RDN", "t", assumes=WHOLE_COUNTS),
     Rule("ISZ r", "STO s, RDN, 1, STO+ r, RDN, RCL s", assumes=WHOLE_COUNTS),
 )

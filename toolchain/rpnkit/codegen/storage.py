@@ -1,23 +1,13 @@
 """Instructions whose meaning depends on the whole program: flags, banks of registers, and the display format."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from typing import NamedTuple
 
 from rpnkit.codegen.context import Context, behaviour_of, has
 from rpnkit.codegen.graph import Graph, Node
 from rpnkit.codegen.recipes import expand
-from rpnkit.codegen.virtual import (
-    ENTRY_FLAG,
-    NONZERO,
-    PUT,
-    SEED,
-    is_virtual,
-    neutral_flag,
-    register_of,
-    sum_registers,
-    virtual_register,
-)
+from rpnkit.codegen.virtual import ENTRY_FLAG, NONZERO, PUT, SEED, is_virtual, neutral_flag, register_of, sum_registers
 from rpnkit.ops import OPS, STACK, Kind, Shape, Use
 from rpnkit.program import EMPTY, Address, Operand
 from rpnkit.target.machine import Machine
@@ -39,7 +29,6 @@ class Storage(NamedTuple):
 
 
 def settle_storage(graph: Graph, context: Context) -> Storage:
-    make_virtual(graph, context.options.scratch)
     nodes = graph.nodes()
     storage = _registers_in_use(nodes, context)
     if context.same_machine:
@@ -54,12 +43,6 @@ def settle_storage(graph: Graph, context: Context) -> Storage:
     _expand_register_banks(graph, context, registers)
     graph.tidy()
     return storage._replace(registers=tuple(registers), flags=flags)
-
-
-def make_virtual(graph: Graph, registers: Collection[Address]) -> None:
-    for node in graph.nodes():
-        if node.operand and (address := register_of(node.operand)) in registers:
-            node.operand = node.operand._replace(value=virtual_register(str(address)).value)
 
 
 def _registers_in_use(nodes: list[Node], context: Context) -> Storage:
@@ -118,9 +101,8 @@ def _flag_places(flagged: list[Node], context: Context) -> dict[int | str, Opera
     places: dict[int | str, Operand] = {}
     wanted = [node.operand.value for node in flagged if node.operand and not node.operand.indirect]
     wanted += [neutral_flag(context.source, flag) for flag, on in context.options.modes.flags.items() if on]
-    own = range(
-        context.target.flags - 2 * (context.target.behaviour is None)
-    )  # a port to the TI-59 needs two for itself
+    reserved = 0 if context.target.behaviour else 2  # by a port to the TI-59, for itself
+    own = range(context.target.flags - reserved)
     if (entry := _entry_flag(flagged, context)) is not None:
         places[ENTRY_FLAG], own = Operand(Kind.FLAG, entry), own[:entry]
     users = sorted({flag for flag in wanted if isinstance(flag, int)})

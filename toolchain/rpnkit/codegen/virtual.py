@@ -4,12 +4,13 @@ A virtual register gets a real one from the allocator, and shares it with others
 same time. It has to be stored before it is read, and a store that is never read is removed.
 """
 
+from collections.abc import Collection
 from contextlib import suppress
 from decimal import Decimal
 from functools import cache
 
 from rpnkit.codegen.context import Context, behaviour_of, has
-from rpnkit.codegen.graph import PASS
+from rpnkit.codegen.graph import PASS, Graph
 from rpnkit.codegen.lift import financial_registers
 from rpnkit.numeric.family import family
 from rpnkit.numeric.thirteen import DomainError
@@ -53,6 +54,12 @@ def value_of(operand: Operand | None) -> Decimal:
 
 def virtual_register(name: str) -> Operand:
     return Operand(Kind.REGISTER, _VIRTUAL + name)
+
+
+def make_virtual(graph: Graph, registers: Collection[Address]) -> None:
+    for node in graph.nodes():
+        if node.operand and (address := register_of(node.operand)) in registers:
+            node.operand = node.operand._replace(value=f"{_VIRTUAL}{address}")
 
 
 def is_virtual(address: object) -> bool:

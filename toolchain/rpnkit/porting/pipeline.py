@@ -161,7 +161,7 @@ def _to_another_machine(job: Job, shrink: bool, report: Report, scripts: int) ->
         search, output = _fitted(search, savings)
     saved: list[tuple[str, int]] = []
     if (shrink or not job.keeps_all) and savings == _ALWAYS:
-        *_, (output, savings, saved) = _shorter_outputs(search, output, savings)
+        *_, (output, savings, saved) = _shorter_outputs(search, output, savings, output.size(job.target))
     return _finish(search, search.with_more_entries(output, savings), saved * shrink, report, scripts)
 
 
@@ -207,27 +207,19 @@ def _shrink(job: Job, report: Report, scripts: int) -> Ported | None:
 
 
 def _shorter_outputs(
-    search: Search, output: Output, savings: frozenset[Saving], size: int | None = None
+    search: Search, output: Output, savings: frozenset[Saving], size: int
 ) -> Iterator[tuple[Output, frozenset[Saving], list[tuple[str, int]]]]:
     """The output, and then each that a further pass makes shorter, with what has been saved from `size` so far."""
-    machine = search.job.target
-    size = output.size(machine) if size is None else size
-    saved: list[tuple[str, int]] = []
+    machine, saved = search.job.target, list[tuple[str, int]]()
     for saving in (None, *(each for each in Saving if each not in savings)):
-        if saving:
-            try:
-                shorter = search.output(savings | {saving})
-            except Error:
+        with suppress(Error):
+            if saving and (shorter := search.output(savings | {saving})).size(machine) < output.size(machine):
+                output, savings = shorter, savings | {saving}
+            elif saving:
                 continue
-            if shorter.size(machine) >= output.size(machine):
-                continue
-            output, savings = shorter, savings | {saving}
-        if output.size(machine) < size:
-            saved, size = (
-                [*saved, (saving.value if saving else _JUMPS, size - output.size(machine))],
-                output.size(machine),
-            )
-        yield output, savings, saved
+            if (gain := size - output.size(machine)) > 0:
+                saved, size = [*saved, (saving.value if saving else _JUMPS, gain)], size - gain
+            yield output, savings, saved
 
 
 def _finish(search: Search, output: Output, saved: list[tuple[str, int]], report: Report, scripts: int) -> Ported:

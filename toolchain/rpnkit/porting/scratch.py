@@ -4,8 +4,7 @@ import re
 
 from rpnkit.codegen import Graph, Node
 from rpnkit.codegen.liveness import live_after, live_before
-from rpnkit.codegen.storage import make_virtual
-from rpnkit.codegen.virtual import register_of, sum_registers, virtual_register
+from rpnkit.codegen.virtual import make_virtual, register_of, sum_registers, virtual_register
 from rpnkit.ops import STACK, Shape, Use
 from rpnkit.porting.indexes import goes_through_index
 from rpnkit.porting.job import Job

@@ -43,26 +43,25 @@ class Search:
         keys, financial = list(example_keys(job)), financial_registers(job.source)
         named = [register_of(key.operand) for key in keys] + [key.op.name for key in keys if key.op.name in financial]
         named += [register_of(name.operand) for name in job.image.program.names]
-        self._keyed = [address for address in named if address is not None]
+        self._kept = (*(address for address in named if address is not None), *job.options.user_registers)
         self._graph = graph
 
     def scratch(self) -> list[Address]:
         """The registers that a port does not have to keep, if it has no room for them."""
-        named = (*self._keyed, *self.job.options.user_registers)
-        return [address for address in scratch_registers(self._graph, self.job) if address not in named]
+        return [address for address in scratch_registers(self._graph, self.job) if address not in self._kept]
 
     def output(self, savings: Set[Saving], entries: Sequence[Operand] | None = None) -> Output:
         entries = self.entries.needed if entries is None else entries
         if not self.job.same_machine or len(parts := _programs_in(self.job)) == 1:
             return self._compiled(self.job, savings, entries)
-        return _joined([(len(part.instructions), self._of_part(part, savings, entries)) for part in parts])
-
-    def _of_part(self, part: Job, savings: Set[Saving], entries: Sequence[Operand]) -> Output:
-        own = {line.operand for line in part.instructions if line.op.shape is Shape.LABEL}
-        return self._compiled(part, savings, [place for place in entries if place in own])
+        outputs = []
+        for part in parts:
+            own = {line.operand for line in part.instructions if line.op.shape is Shape.LABEL}
+            outputs.append((len(part.instructions), self._compiled(part, savings, [at for at in entries if at in own])))
+        return _joined(outputs)
 
     def _compiled(self, job: Job, savings: Set[Saving], entries: Sequence[Operand]) -> Output:
-        options = job.options._replace(savings=savings, user_registers=(*self._keyed, *job.options.user_registers))
+        options = job.options._replace(savings=savings, user_registers=self._kept)
         graph = from_program(job, entries)
         texts, prompts, linked = Texts(), set[int](), list[Rule]()
         if not job.keeps_all:

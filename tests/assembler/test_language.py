@@ -442,6 +442,7 @@ def test_no_name_is_put_where_an_undeclared_index_may_point(machine, line):
         ("hp15c", "CLX ¦ STO I ¦ STO (i)", 1),
         ("hp34c", ".00002 ¦ STO I ¦ LBL 1 ¦ DSE ¦ GTO 1 ¦ STO (i)", 3),
         ("ti59", "LBL A ¦ 3 ¦ * ¦ 2 ¦ - ¦ 6 ¦ = ¦ STO 09 ¦ STO IND 09", 1),
+        ("ti59", ".register t at 1 to 7 ¦ 7 ¦ STO 09 ¦ up: DSZ 9 up ¦ R/S ¦ STO 09 ¦ STO IND 09", 0),
         # It starts below the table.
         ("hp67", ".register t at 3 to 5 ¦ 0 ¦ STO I ¦ LBL 1 ¦ STO (i) ¦ ISZ ¦ GTO 1", 6),
     ],

@@ -10,7 +10,7 @@ from decimal import Decimal
 from itertools import takewhile
 
 from rpnkit.assembler.declarations import Symbol
-from rpnkit.assembler.ranges import Range, Ranges
+from rpnkit.assembler.ranges import Ranges
 from rpnkit.assembler.statements import Complaints, Piece, Site
 from rpnkit.numeric.words import ZERO
 from rpnkit.ops import OPS, Kind
@@ -45,12 +45,14 @@ class Indexes:
         for index, uses in self.uses.items():
             if has_locals and not (self._table(range(self.count)) or self.has_matrices):
                 self._refuse(sites[uses[-1]], 0, "a function's local")
-            for values in ranges.of_index(index, uses):
-                reached.update(self._to_avoid(values, sites[uses[-1]]))
+            found = ranges.of_index(index, uses)
+            # An index with several jobs may not meet every use with each of its starts, so a block decides for it.
+            is_sure = not self.blocks or all(each.is_keyed for each in found)
+            for low, high, is_keyed in found:
+                reached.update(self._to_avoid(low, high, is_keyed and is_sure, sites[uses[-1]]))
         return {Operand(Kind.REGISTER, at) for at in reached}
 
-    def _to_avoid(self, values: Range, site: Site) -> Sequence[int]:
-        low, high, is_keyed = values
+    def _to_avoid(self, low: Decimal, high: Decimal, is_keyed: bool, site: Site) -> Sequence[int]:
         last, largest = Decimal(self.count - 1), max(high, low.copy_negate())  # a machine ignores the sign
         span = range(int(min(max(low, high.copy_negate(), ZERO), last)), int(min(largest, last)) + 1)
         if largest < last and (is_keyed or self.blocks.isdisjoint(span)):

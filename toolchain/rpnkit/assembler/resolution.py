@@ -11,6 +11,7 @@ from functools import cache, partial
 from rpnkit.assembler.allocation import MOVES_SUMS, assign, unspoken_registers
 from rpnkit.assembler.declarations import Key, Symbol, key_of
 from rpnkit.assembler.expansion import Expansion
+from rpnkit.assembler.flow import Flow
 from rpnkit.assembler.reading import StatementReader
 from rpnkit.assembler.statements import Complaints, Piece, Statement, lines_of
 from rpnkit.diagnostics import plural
@@ -240,9 +241,8 @@ class Resolution:
         if is_whole and (names or has_locals) and any(line.is_indexed for line in lines):
             from rpnkit.assembler.indexes import Indexes
 
-            self.indexed = Indexes(self.symbols, taken, self._machine, self._complaints).reached(
-                self.pieces, has_locals
-            )
+            flow = Flow(self.pieces, self._machine)
+            self.indexed = Indexes(flow, self.symbols, taken, self._complaints).reached(has_locals)
         if any(each.operand in self.indexed for each in names) and not self._complaints.errors:
             self.allocated = [each for each in self.allocated if each not in names]
             for each in names:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 from rpnkit.diagnostics import Report, Span, failure
@@ -17,6 +18,7 @@ from rpnkit.target.machine import Machine
 
 _SAMPLES = (6, 30)  # lines: most machines are ruled out by the first few
 _PREFIX = re.compile("([fgh]) ")
+_troubles = attrgetter("troubles")
 
 
 class Candidate(NamedTuple):
@@ -124,10 +126,6 @@ def _narrowed(found: list[Transcript], *faults: Callable[[Transcript], int]) -> 
         counts = [fault(each) for each in found] if found[1:] else [0]
         found = [each for each, count in zip(found, counts, strict=True) if count == min(counts)]
     return found
-
-
-def _troubles(transcript: Transcript) -> int:
-    return transcript.troubles
 
 
 def _is_too_long(transcript: Transcript) -> bool:

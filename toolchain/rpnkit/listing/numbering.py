@@ -157,10 +157,9 @@ class Numbering:
         """A slip or two are the author's. More are two versions, or two listings side by side."""
         is_flowing = len({line.row for line in lines}) < len(lines)
         for line, message in slips:
-            is_a_copy = sum(each.number == line.number and each.reading == line.reading for each in lines) > 1
             is_extra = line is not lines[-1] and (line.number or 0) + 1 in (each.number for each in lines)
             may_be_miscut = is_flowing and (is_extra or not lines[0].place.text.startswith("0"))
-            if self._has_slips or is_a_copy or may_be_miscut or len(slips) > 1 + len(lines) // 50:
+            if self._has_slips or may_be_miscut or len(slips) > 1 + len(lines) // 50:
                 self._report.doubt(message, self._span(line), "correct the number, or remove the line")
             else:
                 self._report.warning(f"{message}; it is taken where it stands", self._span(line))

@@ -126,8 +126,6 @@ def _is_two(name: Words, joined: Reading, is_keys: bool, vocabulary: Vocabulary)
     is_wide = any(word.gap >= Gap.COLUMN for word in name[1:])
     if name[0].role is Role.KEY and " " in name[0].text and vocabulary.instruction(name[0].text):
         return True
-    if is_wide and name[0].text.isdigit() and not vocabulary.numbers_steps:
-        return True
     if not (is_keys or is_wide) or not all(vocabulary.instruction(word.text) for word in name):
         return False
     if any(word.gap is Gap.NONE for word in name[1:]):

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from rpnkit.diagnostics import Error, Span, failure
 from rpnkit.files import LARGEST_FILE, extension_of, unify_line_ends
-from rpnkit.listing.own_post import without_own_prose
 from rpnkit.machines import canonical_name, machine_named
 from rpnkit.machines.suggest import listed
 from rpnkit.program import SourceLine, source_lines
@@ -38,6 +37,16 @@ _MAY_BE_DAMAGED = re.compile(
 _MODEL = re.compile(r"\b(?:(HP|TI|DM|SR)[- ‑]?(\d\d)(?!\d)|(\d\d)C[VXE]?\b)", re.IGNORECASE)
 _RELATED = {"97": "67", "42": "41", "58": "59"}
 _WORD = re.compile(r"[^\s\[\]{}|│;\"]+|[|│;\"]")
+# What `-f bbcode` wrote, as it stands or as it is copied from a forum.
+_MARK = "(a page by rpnkit)"
+_POST = rf"""(?mx)
+    ^(?P<tagged>\[b\])? (?P<title>.{{1,200}}?) (?(tagged)\[/b\]) \ {re.escape(_MARK)} \ *\n
+    (?P<prose> (?: (?!.*{re.escape(_MARK)}) .*\n )*? )
+    (?(tagged)
+        \[b\]Listing\[/b\] \ *\n \[code\] (?P<code> (?s: (?!{re.escape(_MARK)}) . )*? ) \[/code\]
+      | Listing \ *$
+    )
+"""
 
 
 class Trust(Enum):
@@ -63,33 +72,26 @@ class Text(NamedTuple):
     def is_html(self) -> bool:
         return bool(_HTML.match(self.content))
 
-    @property
-    def word_count(self) -> int:
-        """Without the lines that are comments."""
-        return sum(len(_WORD.findall(line.text)) for line in self.lines if line.text[0] not in ";#")
-
-    @property
-    def may_have_a_layout(self) -> bool:
-        """Raises `Error` for a page that is too long to search. Source that long goes to the language as it is."""
-        if self.trust is Trust.LANGUAGE and not any(_NUMBERED.match(line.text) for line in self.lines):
-            return False
-        if self.trust is Trust.PASTED and not self.is_html:  # of a web page, only the text counts
-            check_length(self.word_count, self.file)
-        return self.trust is Trust.PASTED or self.word_count <= MOST_PASTED_WORDS
-
     def is_plain_for(self, machine: Machine | None) -> bool:
-        """Whether the language can take it as it is."""
+        """Whether the language can take it as it is, as it does a long source. Raises `Error` for a long page."""
         if self.is_called_hex:
             return False
         is_pasted = self.trust is Trust.PASTED
+        if self.trust is Trust.LANGUAGE and not any(_NUMBERED.match(line.text) for line in self.lines):
+            return True
         is_suspect = self.trust is Trust.LANGUAGE or (is_pasted and _MAY_BE_DAMAGED.search(self.content))
         if machine and not is_suspect and _is_bare(self.lines, machine, is_pasted):
             return True
-        return not self.may_have_a_layout
+        words = sum(len(_WORD.findall(line.text)) for line in self.lines if line.text[0] not in ";#")
+        if is_pasted and not self.is_html:  # of a web page, only the text counts
+            check_length(words, self.file)
+        return not is_pasted and words > MOST_PASTED_WORDS
 
 
 def classify(content: str, file_name: str, prose: bool) -> Text:
-    content = without_own_prose(_within_limits(content, file_name))
+    content = _within_limits(content, file_name)
+    if _MARK in content:
+        content = re.sub(_POST, _title_and_listing, content)
     lines = source_lines(content, file_name)
     if _uses_the_language(lines) and not _HTML.match(content):
         trust = Trust.LANGUAGE
@@ -160,6 +162,12 @@ def _opens_as_a_page(texts: Sequence[str]) -> bool:
     """With a title, a table that has a row for each cell, or a spreadsheet's quotes on every row."""
     is_quoted = len(texts) > 3 and all(text[0] == '"' for text in texts)
     return is_quoted or texts[:6:2] == ["1", "2", "3"] or (texts[0].istitle() and texts[0].isalpha())
+
+
+def _title_and_listing(post: re.Match[str]) -> str:
+    """Our own prose is never program, whatever it looks like. Each line keeps its number."""
+    title = post["title"].replace("|", "/")  # with bars, it would be the row of a table
+    return f".title {title}\n" + "\n" * post["prose"].count("\n") + (f"\n{post['code']}" if post["tagged"] else "")
 
 
 def _within_limits(text: str, file_name: str) -> str:

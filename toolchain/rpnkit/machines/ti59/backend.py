@@ -157,7 +157,6 @@ def _arranged(graph: Graph, unit: Compilation) -> list[Line]:
     taken = {ENTER_KEY, ROUNDING_KEY, *(label.value for label in graph.entries)}
     keys = [key for key in target.label_keys if key not in taken and Saving.SUBROUTINES in savings]
     names = [str(name) for name in target.labels if name not in (*taken, *target.label_keys)]
-    shortening.label_subroutines(graph, keys)
     shortening.go_through_labels(graph)
     shortening.restart_by_key(graph)
     if Saving.ENDINGS in savings:

@@ -19,6 +19,7 @@ from rpnkit.machines.ti59.engine.decoding import Stroke, instruction_at, labels_
 from rpnkit.machines.ti59.engine.flow import RETURN_DEPTH
 from rpnkit.machines.ti59.engine.pending import MOST_PARENTHESES, OPEN, OPERATORS
 from rpnkit.machines.ti59.engine.state import HIR_REGISTERS
+from rpnkit.machines.ti59.layout import FUNCTION_KEYS, OWN_FUNCTION_KEYS
 from rpnkit.machines.ti59.steps import KEYS, USER_KEYS
 from rpnkit.numeric.words import DIGITS
 from rpnkit.ops import OPS, Kind, Shape
@@ -34,15 +35,8 @@ _LEAVING_ENTRY = ("LBL", "NOP", "PAU", "ADV", "DEG", "RAD", "GRD", "RST", *USER_
 # Recipes, which may lift the stack by one level meanwhile.
 _NEW_VALUES = {"RCL": "RCL r", "PI": "PI"}
 _CHANGING_X = {
-    **{name: name for name in ("ABS", "INT", "X^2", "SQRT", "1/X", "LOG", "SIN", "COS", "TAN")},
-    **{f"INV {name}": f"A{name}" for name in ("SIN", "COS", "TAN")},
+    **{keys: name for name, keys in (FUNCTION_KEYS | OWN_FUNCTION_KEYS).items()},
     "+/-": "CHS",
-    "INV INT": "FRAC",
-    "LNX": "LN",
-    "INV LNX": "E^X",
-    "INV LOG": "10^X",
-    "DMS": "->H",
-    "INV DMS": "->HMS",
     "EXC": "X<> r",
     "X<>T": "X<> t",
     "OP 10": "X=0? -> yes, SIGN",

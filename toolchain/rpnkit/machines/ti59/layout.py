@@ -27,7 +27,7 @@ FUNCTION_KEYS = {
     "10^X": "INV LOG",
     "FRAC": "INV INT",
 }
-# These round their operand to the display, or take zero for neither sign, so a port cannot use them.
+# These round their operand to the display, or take zero for neither sign, so a port to the TI-59 cannot use them.
 OWN_FUNCTION_KEYS = {"SIGN": "OP 10", "->H": "DMS", "->HMS": "INV DMS"}
 
 _KEYS = {**FUNCTION_KEYS, **OWN_FUNCTION_KEYS, "RND": "EE; INV EE", TEN_DIGITS_OF_X.name: ROUNDING_KEY, PASS.name: ""}

@@ -37,7 +37,6 @@ def remove_redundant(graph: Graph) -> None:
     while _use_copies(flow) | _remove_unread(flow):
         _merge_variables(flow)
     _keep_in_t(flow)
-    _cancel_exchanges(flow)
     while _take_from_t(flow):
         _remove_unread(flow)
     graph.tidy()
@@ -99,7 +98,7 @@ class _Flow:
     """What is known at each node. After a stop, the user may go on or begin at any label."""
 
     def __init__(self, graph: Graph) -> None:
-        self.graph, self.successors = graph, successors_in(graph)
+        self.roots, self.successors = graph.roots, successors_in(graph)
         self.effects = {node: _effect(node) for node in self.successors}
         self.stops = [node for node in self.successors if waits(node)]
 
@@ -121,7 +120,7 @@ class _Flow:
             after = self.copies_after(node, copies)
             return ((each, after) for each in self.successors[node])
 
-        starts = [*self.graph.roots, *(node.next for node in self.stops if node.next)]
+        starts = [*self.roots, *(node.next for node in self.stops if node.next)]
         return solve(((node, Copies()) for node in starts), passed_on, Copies.intersection)
 
     def copies_after(self, node: Node, copies: Copies) -> Copies:
@@ -136,7 +135,7 @@ class _Flow:
     def live_after(self) -> dict[Node, Places]:
         earlier = defaultdict[Node, list[Node]](list)
         for node, successors in self.successors.items():
-            for each in [*successors, *node.onward, *self.graph.roots] if waits(node) else successors:
+            for each in [*successors, *node.onward, *self.roots] if waits(node) else successors:
                 earlier[each].append(node)
 
         def passed_back(node: Node, live: Places) -> Iterator[tuple[Node, Places]]:
@@ -211,17 +210,6 @@ def _keep_in_t(flow: _Flow) -> None:
             live |= {node: live[node] | {_T} for node in span}
             for node in users:
                 flow.change(node, EXCHANGE_T)
-
-
-def _cancel_exchanges(flow: _Flow) -> None:
-    arrivals = flow.graph.arrivals()
-    for node in flow.effects:
-        after = node.next
-        while after and after.op is PASS and arrivals[after] == 1:
-            after = after.next
-        if after and node.op is after.op is EXCHANGE_T and arrivals[after] == 1:
-            flow.change(node, PASS)
-            flow.change(after, PASS)
 
 
 def _take_from_t(flow: _Flow) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterator
 
 from rpnkit.codegen.graph import Graph, Node
 from rpnkit.codegen.liveness import successors_in, waits
-from rpnkit.codegen.virtual import register_of, value_of
+from rpnkit.codegen.virtual import register_of
 from rpnkit.dataflow import reach
 from rpnkit.machines.ti59 import CODE
 from rpnkit.machines.ti59.layout import ROUNDING_KEY, Line, keys_in, plain_way
@@ -20,10 +20,6 @@ _LABEL_STEPS = 2
 _STAYING = (Shape.LABEL, Shape.CALL, Shape.RETURN, Shape.STOP, Shape.PAUSE)
 
 
-def _label(name: str, before: Node) -> Node:
-    return Node(OPS["LBL"], Operand(Kind.LABEL, name), before.line, before.order, before)
-
-
 def drop_needless_openings(graph: Graph) -> None:
     """A run need not set flag 8 if an error would do no more than make its result flash."""
     successors = successors_in(graph)
@@ -36,7 +32,7 @@ def drop_needless_openings(graph: Graph) -> None:
         later = reach(successors[node], successors.__getitem__)
         if node.op.may_skip:
             return node in later
-        return _may_fail(node) and any(_lasts(each) for each in (node, *later) if each not in openings)
+        return node.op.name in FALLIBLE and any(_lasts(each) for each in (node, *later) if each not in openings)
 
     def rest_of_run(node: Node) -> list[Node]:
         return [each for each in node.onward + node.called if each not in openings]
@@ -50,23 +46,6 @@ def _lasts(node: Node) -> bool:
     """Whether it changes a register or flag of the user's, or pauses, which shows no error."""
     stores = node.op.shape is not Shape.RECALL and isinstance(register_of(node.operand), int)
     return stores or node.op.shape in (Shape.FLAG, Shape.PAUSE)
-
-
-def _may_fail(node: Node) -> bool:
-    """Whether the key may give an error other than an overflow or underflow."""
-    if node.op.name == "/" and (divisor := node.next) and divisor.op.shape is Shape.NUMBER and divisor.next:
-        return not value_of(divisor.operand) or divisor.next.op.shape is Shape.UNARY
-    return node.op.name in FALLIBLE
-
-
-def label_subroutines(graph: Graph, keys: list[str]) -> None:
-    """Give free label keys to the subroutines that are called most."""
-    calls = [node for node in graph.nodes() if node.callee and node.callee.op.shape is not Shape.LABEL]
-    for callee, count in Counter(node.callee for node in calls).most_common(len(keys)):
-        if callee and count > 1:
-            label = _label(keys.pop(), callee)
-            for node in calls:
-                node.callee = label if node.callee is callee else node.callee
 
 
 def go_through_labels(graph: Graph) -> None:
@@ -170,7 +149,9 @@ def with_labels(lines: list[Line], names: list[str]) -> list[Line]:
     """A jump to a label is a step shorter than one to an address, which pays for the label from the third jump on."""
     jumps = Counter(line.goal for line in lines if line.goal and line.goal.op.shape is not Shape.LABEL)
     goals = [goal for goal, count in jumps.items() if count > _LABEL_STEPS]
-    labels: dict[Node | None, Node] = {goal: _label(name, goal) for goal, name in zip(goals, names, strict=False)}
+    labels: dict[Node | None, Node] = {
+        goal: Node(OPS["LBL"], Operand(Kind.LABEL, name)) for goal, name in zip(goals, names, strict=False)
+    }
     labelled = []
     for line in lines:
         if label := labels.get(line.node):

@@ -51,10 +51,9 @@ class StackWriter(Tracker):
         self.registers = {address: Variable("", place) for address, place in registers.items()}
         self.homes = defaultdict(lambda: Variable(""), {slot: Variable("", slot.upper()) for slot in SLOTS})
         self.callees = {node.callee for node in self.live if node.callee}
-        self.joins = {node for node, ways in graph.arrivals().items() if ways > 1 and not _ends_a_run(node)}
-        self.joins |= {*self.callees, *graph.roots}
-        self.meetings: dict[Node, tuple[Node, dict[str, Variable]]] = {}
-        self.unwritten: list[Node] = []  # of the meetings
+        self.joins = {node for node, ways in graph.arrivals().items() if ways > 1} | {*self.callees, *graph.roots}
+        self.starts: dict[Node, Node] = {}  # of the keys for each join
+        self.unwritten: list[Node] = []
         self.forks: list[tuple[Node, Node, dict[str, Value], list[Value]]] = []
         self.enter = Node()
 
@@ -63,7 +62,7 @@ class StackWriter(Tracker):
         self.labels = {labels[place]: root for place, root in self.graph.entries.items()}
         starts = {root: self.write_start(root) for root in dict.fromkeys(self.graph.roots)}
         while self.forks or self.unwritten:
-            self.follow(self.take_fork() if self.forks else self.write_meeting(self.unwritten.pop()))
+            self.follow(self.take_fork() if self.forks else self.write_join(self.unwritten.pop()))
         self.write_enter()
         entries = {label: starts[root] for label, root in self.labels.items()}
         keys = Graph(starts[self.graph.top], entries | ({} if self.asks else {_label(ENTER_KEY): self.enter}))
@@ -88,26 +87,28 @@ class StackWriter(Tracker):
         self.last, node, self.values, self.shown = self.forks.pop()
         return node
 
-    def meeting(self, node: Node) -> tuple[Node, dict[str, Variable]]:
-        """The start of the keys for a node at which paths meet, and the variables in which it expects the values."""
-        if node not in self.meetings:
-            is_called = node in self.callees
-            slots = self.live_at(node) - ({"x"} if is_called or self.style.x_in_display else set())
-            own = {slot: Variable("") for slot in slots}
-            self.meetings[node] = Node(), self.at_home(slots) if is_called or node in self.graph.roots else own
-            self.unwritten.append(node)
-        return self.meetings[node]
+    def start_of(self, join: Node) -> Node:
+        if join not in self.starts:
+            self.starts[join] = Node()
+            self.unwritten.append(join)
+        return self.starts[join]
 
-    def prepare_for(self, node: Node) -> Node:
-        start, variables = self.meeting(node)
-        self.settle(variables, *(self.values[slot] for slot in self.live_at(node) - variables.keys()))
-        return start
+    def shown_at(self, join: Node) -> Live:
+        """What a join expects in the display. The other values are in their homes."""
+        return self.live_at(join) & {"x"} if self.style.x_in_display or join in self.callees else Live()
 
-    def write_meeting(self, node: Node) -> Node | None:
-        self.last, variables = self.meetings[node]
-        self.source, self.values, self.shown = node, {**variables}, []
-        self.values |= {slot: self.take_display() for slot in self.live_at(node) - variables.keys()}
-        return self.write_node(node)
+    def prepare_for(self, join: Node) -> Node:
+        shown = self.shown_at(join)
+        self.settle(self.at_home(self.live_at(join) - shown), *(self.values[slot] for slot in shown))
+        return self.start_of(join)
+
+    def write_join(self, join: Node) -> Node | None:
+        self.last, self.source, self.shown = self.starts[join], join, []
+        self.values = {
+            **self.at_home(self.live_at(join)),
+            **{slot: self.take_display() for slot in self.shown_at(join)},
+        }
+        return self.write_node(join)
 
     # Nodes.
 
@@ -223,7 +224,7 @@ class StackWriter(Tracker):
 
     def write_start(self, root: Node) -> Node:
         if self.asks:
-            return self.meeting(root)[0]
+            return self.start_of(root)
         start, self.source = Node(), Node(order=root.order)
         self.last = start
         self.write_labels(root)
@@ -309,11 +310,6 @@ def inputs_of(node: Node) -> int:
 
 def _label(name: str) -> Operand:
     return Operand(Kind.LABEL, name)
-
-
-def _ends_a_run(node: Node) -> bool:
-    """Paths need not meet for that. Each gives its own results, and what they have in common is shared later."""
-    return waits(node) and node.onward[0].op is INPUT
 
 
 def _formula(op: Op, operands: tuple[Value, ...]) -> Value:

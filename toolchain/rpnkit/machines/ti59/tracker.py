@@ -13,7 +13,7 @@ from rpnkit.program import Address, Operand
 
 
 class Tracker(Writer):
-    """It makes a chain of nodes. Each variable is a virtual register of its own; `redundancy` removes most of them."""
+    """It makes a chain of nodes. Each new variable is a virtual register of its own; `redundancy` removes most."""
 
     commutative, may_clear_errors = ("+", "*"), True
 
@@ -50,7 +50,8 @@ class Tracker(Writer):
         if value == target:
             return
         changes: dict[Value, Value] = {target: (old := Variable(""))}
-        if target.address is None or not _is_cheap(value):
+        is_at_hand = isinstance(value, Constant) or (isinstance(value, Variable) and isinstance(value.address, int))
+        if target.address is None or not is_at_hand:
             changes[value] = target
         self.values = {slot: ir.rewritten(each, changes.get) for slot, each in self.values.items()}
         if self.is_needed(old):
@@ -82,10 +83,3 @@ class Tracker(Writer):
             slot = min(left, key=lambda at: (not self.can_start(self.values[at]), self.is_needed(variables[at], at)))
             self.set(variables[slot], self.values.pop(slot))
         self.hand_over(*self.values.values())
-
-
-def _is_cheap(value: Value) -> bool:
-    """Whether it takes no more steps than a recall, and needs no variable."""
-    if isinstance(value, Constant):
-        return len(f"{value.value:f}".removeprefix("0")) <= 2
-    return isinstance(value.address, int) if isinstance(value, Variable) else value == ir.apply("PI")

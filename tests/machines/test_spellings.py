@@ -3,6 +3,7 @@
 import pytest
 
 from rpnkit.machines import machine_named
+from rpnkit.machines.suggest import explain
 from rpnkit.target.spelling import fold
 
 # Machine -> canonical mnemonic -> other spellings, between bars.
@@ -117,8 +118,14 @@ def test_what_the_machine_lacks_is_not_guessed(name, text):
     assert machine_named(name).code.parse(text) is None
 
 
+@pytest.mark.parametrize("text", ["+5", "E3", "1.5-3"])
+def test_a_number_in_the_spelling_of_another_machine_is_no_missing_key(text):
+    cause, fix = explain(text, machine_named("hp15c"))
+    assert (cause, fix) == (f"'{text}' is not read as a number", "write a number as in 5, -1.5 or 1e-3")
+
+
 def test_a_prefix_that_changes_the_key_is_explained():
-    cause, fix = machine_named("hp15c").code.fault("g SIN")
+    cause, fix = explain("g SIN", machine_named("hp15c"))
     assert "after g" in cause
     assert "write SIN" in fix
 

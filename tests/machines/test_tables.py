@@ -1,7 +1,6 @@
 """Every row of the keycode machines' tables, read in every direction."""
 
 import re
-import sys
 
 import pytest
 
@@ -16,7 +15,7 @@ each_machine = pytest.mark.parametrize("name", SIZES)
 
 
 def table_of(name):
-    return read_table(sys.modules[machine_named(name).package].__file__)
+    return read_table(machine_named(name).package)
 
 
 @each_machine

@@ -10,7 +10,7 @@ from rpnkit.diagnostics import Span, expect
 from rpnkit.files import base_name
 from rpnkit.numeric.integers import Complement
 from rpnkit.numeric.words import Angle, Value
-from rpnkit.ops import Kind, Op, Shape
+from rpnkit.ops import OPS, Kind, Op, Shape
 
 # A numbered register (R.3 is 13), or one with a name: "I", "PV", "X", "L".
 Address = int | str
@@ -47,6 +47,11 @@ class Instruction:
     def stack_in_words(self) -> str:
         """Such as "X: a*b  Y: c"."""
         return "  ".join(f"{level}: {text}" for level, text in self.holds if level in ("X", "Y", "Z", "T"))
+
+
+def raw_line(data: bytes) -> Instruction:
+    """Bytes that are kept as they are, whatever they mean."""
+    return Instruction(OPS["raw"], Operand(Kind.RAW, data))
 
 
 def labels_in(instructions: Iterable[Instruction]) -> list[Operand]:

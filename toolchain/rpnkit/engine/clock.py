@@ -3,7 +3,6 @@
 The costs are in each machine's `timing.tsv`. docs/timing.md explains its rows, and how they are fitted.
 """
 
-import sys
 from bisect import bisect
 from collections.abc import Iterable
 from functools import cache
@@ -76,7 +75,7 @@ class Costs(dict[str, int]):
 
 @cache
 def costs_in(package: str) -> Costs:
-    return Costs(read_table(str(sys.modules[package].__file__), "timing.tsv"))
+    return Costs(read_table(package, "timing.tsv"))
 
 
 def form_of(instruction: Instruction) -> str:

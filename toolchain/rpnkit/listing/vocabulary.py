@@ -6,8 +6,7 @@ from functools import cache, cached_property
 from typing import Protocol, cast
 
 from rpnkit.listing.page import Role, Words
-from rpnkit.ops import OPS, Kind
-from rpnkit.program import Instruction, Operand
+from rpnkit.program import Instruction, raw_line
 from rpnkit.target.machine import Machine, Relative
 from rpnkit.target.spelling import NUMBER, fold
 
@@ -201,14 +200,10 @@ class StepVocabulary(Vocabulary):
 
     def _name(self, text: str) -> Reading:
         steps, whole = self._steps_named(text), self.instruction(text)
-        return whole if not steps or self.machine.code.encode(whole) in steps else (_steps(min(steps)),)
+        return whole if not steps or self.machine.code.encode(whole) in steps else (raw_line(min(steps)),)
 
     def _steps_named(self, name: str) -> set[bytes]:
         return {bytes([code]) for code in cast(_NamesSteps, self.machine.code).step_codes(name.removesuffix(":"))}
 
     def _codes(self, text: str) -> Reading:
-        return (_steps(bytes.fromhex(text)),) if text and all(map(self.is_code, text.split(" "))) else ()
-
-
-def _steps(data: bytes) -> Instruction:
-    return Instruction(OPS["raw"], Operand(Kind.RAW, data))
+        return (raw_line(bytes.fromhex(text)),) if text and all(map(self.is_code, text.split(" "))) else ()

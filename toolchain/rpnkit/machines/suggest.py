@@ -6,7 +6,9 @@ from functools import cache, lru_cache
 
 from rpnkit.diagnostics import LONGEST_QUOTE, closest, quoted, shortened
 from rpnkit.machines import NAMES, machine_named
-from rpnkit.target.machine import Machine
+from rpnkit.ops import Shape
+from rpnkit.program import Instruction
+from rpnkit.target.machine import Machine, SpellingError
 from rpnkit.target.spelling import NUMBER, fold, squeeze
 
 Explanation = tuple[str, str]
@@ -25,8 +27,11 @@ _NUMBERED = re.compile(r"\.?[0-9]+")
 def explain(text: str, machine: Machine) -> Explanation:
     """Cause and fix, for text that `machine.code.parse` refuses."""
     text = text.strip()
-    if found := machine.code.fault(text):
-        return found
+    try:
+        machine.code.read(text)
+    except SpellingError as error:
+        if error.args:
+            return error.args
     if NUMBER.fullmatch(fold(text)):
         return f"the {machine.title} cannot hold {shortened(text)} exactly", "use up to ten digits, from 1e-99 to 9e99"
     if text.count('"') % 2:
@@ -102,7 +107,7 @@ def _wrong_operand(text: str, machine: Machine) -> Explanation | None:
     if fix := _operands_taken(stem, machine):
         problem = "is out of range" if _NUMBERED.fullmatch(last) else "is no operand"
         return f"{quoted(last)} {problem} for {stem} on the {machine.title}", fix
-    if machine.code.parse(stem) and not _machines_with(text, machine):
+    if machine.code.parse(stem) and not _elsewhere(text, machine):
         return f"{stem} takes no operand on the {machine.title}", "write one instruction a line; a remark follows a ;"
     return None
 
@@ -135,16 +140,19 @@ def _as_range(spellings: list[str]) -> list[str]:
     return [f"{spellings[0]} to {spellings[length - 1]}", *spellings[length:]] if length > 2 else spellings
 
 
-def _machines_with(text: str, machine: Machine) -> list[str]:
+def _elsewhere(text: str, machine: Machine) -> dict[str, Instruction]:
+    """What the text means on the other machines, by their titles."""
     others = (machine_named(name) for name in NAMES if name != machine.base)
-    return [other.title for other in others if other.code.parse(text)]
+    return {other.title: found for other in others if (found := other.code.parse(text))}
 
 
 def _of_other_machines(text: str, machine: Machine) -> Explanation | None:
-    if titles := _machines_with(text, machine):
-        fix = f"the {listed(titles)} {'has' if len(titles) == 1 else 'have'} it"
-        return f"the {machine.title} has no {_PREFIX_KEY.sub('', text)}", fix
-    return None
+    if not (found := _elsewhere(text, machine)):
+        return None
+    if all(line.op.shape is Shape.NUMBER for line in found.values()):  # such as +5 or E3: only the spelling is foreign
+        return f"{quoted(text)} is not read as a number", "write a number as in 5, -1.5 or 1e-3"
+    fix = f"the {listed([*found])} {'has' if len(found) == 1 else 'have'} it"
+    return f"the {machine.title} has no {_PREFIX_KEY.sub('', text)}", fix
 
 
 def _misspelt(text: str, machine: Machine) -> Explanation | None:

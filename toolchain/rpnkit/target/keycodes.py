@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from functools import cached_property, lru_cache
@@ -9,10 +10,10 @@ from typing import NamedTuple
 
 from rpnkit.numeric.entry import Entry, EntryRules
 from rpnkit.ops import OPS, Kind, OpTable
-from rpnkit.program import EMPTY, Address, Instruction, Operand
+from rpnkit.program import EMPTY, Address, Instruction, Operand, raw_line
 from rpnkit.target import legends
-from rpnkit.target.machine import BadBytes, PrintedLine
-from rpnkit.target.spelling import read_number, squeeze
+from rpnkit.target.machine import BadBytes, InstructionSet, PrintedLine, SpellingError
+from rpnkit.target.spelling import keys_in, read_number, squeeze
 
 _OPERAND = re.compile(r"\.?(\d+|[A-F])|[a-eIN.]|\(i\)|PV|PMT|FV")
 _RAW = re.compile(r"BYTES((?:[0-9A-F]{2})+)")
@@ -33,9 +34,9 @@ _SHORTCUTS = (
 _SHORT_LEGENDS = {"g ->RAD": ("g →R", "g ->R"), "f ->DEG": ("f →D", "f D←"), "f ->R": ("f R←",), "f ->H": ("f H←",)}
 
 
-def read_table(beside: str, name: str = "instructions.tsv") -> list[list[str]]:
-    """The rows of a table beside a machine's module, without the heading."""
-    with open(os.path.join(os.path.dirname(beside), name), encoding="utf-8") as table:
+def read_table(package: str, name: str = "instructions.tsv") -> list[list[str]]:
+    """The rows of a table in a package's folder, without the heading."""
+    with open(os.path.join(*sys.modules[package].__path__, name), encoding="utf-8") as table:
         return [line.rstrip("\n").split("\t") for line in table][1:]
 
 
@@ -45,7 +46,7 @@ class _Entry(NamedTuple):
     data: bytes
 
 
-class KeycodeTable:
+class KeycodeTable(InstructionSet):
     """A mnemonic is the name of one of the `ops`, with its operand. `meanings` restates those that are not."""
 
     def __init__(
@@ -79,38 +80,34 @@ class KeycodeTable:
             self._by_mnemonic[mnemonic] = self._keys[keys] = self._keycodes[keycodes] = instruction
         self._prefixes = {data[0] for data in self._by_bytes if len(data) > 1}
 
-    def parse(self, text: str) -> Instruction | None:
+    def read(self, text: str) -> Instruction | None:
         if found := self._by_mnemonic.get(text) or self._keys.get(text):
             return found
-        if len(text) > _LONGEST_SPELLING:
-            return None
         if raw := _RAW.fullmatch(squeeze(text)):
             data = bytes.fromhex(raw[1])
-            return self.decode(data)[0] if len(data) == self._length(data[0]) else None
+            if len(data) != self._length(data[0]):
+                fix = "give each instruction a BYTES line of its own"
+                raise SpellingError("these bytes are not one whole instruction", fix)
+            return self.decode(data)[0]
+        if len(text) > _LONGEST_SPELLING:
+            return None
         if self._index != "I":  # with no register I, a small i can only be the key for (i)
             text = re.sub(r"(?:^g )?(?:(?<![A-Za-z])i|\(i\))$", "(i)", text)
         prefix, rest = legends.split_prefix(text)
         if found := self._small_label(prefix, rest) or self._by_keys.get(_keys_key(prefix, rest)):
             return found
-        found = self._by_legend(prefix, rest)
-        return None if found and self._is_another_key(prefix, found) else found
-
-    def fault(self, text: str) -> tuple[str, str] | None:
-        if _RAW.fullmatch(squeeze(text[:_LONGEST_SPELLING])):
-            return "these bytes are not one whole instruction", "give each instruction a BYTES line of its own"
-        prefix, rest = legends.split_prefix(text[:_LONGEST_SPELLING])
         if (found := self._by_legend(prefix, rest)) and self._is_another_key(prefix, found):
-            keys = self._entry(found).row.keys
-            return f"after {prefix}, that key is not {self.spell(found)}", f"write {keys}, or name the shifted function"
-        return None
+            fix = f"write {self._entry(found).row.keys}, or name the shifted function"
+            raise SpellingError(f"after {prefix}, that key is not {self.spell(found)}", fix)
+        return found
 
     def number(self, literal: str) -> tuple[Instruction, ...] | None:
         if not (number := read_number(literal)):
             return None
         parts, value, mantissa = number
-        as_written = _keystrokes(parts["sign"], parts["mantissa"], parts["exponent"])
-        scientific = _keystrokes(parts["sign"], mantissa, str(value.adjusted()))
-        for keys in (as_written, scientific):
+        exponent = f"E{Decimal(parts['exponent'])}" if parts["exponent"] else ""
+        for unsigned in (parts["mantissa"] + exponent, f"{mantissa}E{value.adjusted()}"):
+            keys = keys_in(parts["sign"] + unsigned)
             if self._value_of(keys) == value:
                 return tuple(self._by_mnemonic[key] for key in keys)
         return None
@@ -157,7 +154,7 @@ class KeycodeTable:
             code = data[at : at + size]
             if len(code) < size:
                 raise BadBytes(at, f"the program ends after {code.hex().upper()}, the first byte of two")
-            instructions.append(self._by_bytes.get(code) or Instruction(OPS["raw"], Operand(Kind.RAW, code)))
+            instructions.append(self._by_bytes.get(code) or raw_line(code))
             at += size
         return tuple(instructions)
 
@@ -269,13 +266,6 @@ class KeycodeTable:
 
 def _keys_key(prefix: str, rest: str) -> tuple[str, str]:
     return prefix, " ".join(rest.upper().split())
-
-
-def _keystrokes(sign: str, mantissa: str, exponent: str | None) -> list[str]:
-    keys = [*mantissa, *["CHS"] * len(sign)]
-    if exponent:
-        keys += ["EEX", *str(abs(int(exponent))), *["CHS"] * exponent.startswith("-")]
-    return keys
 
 
 def _codes_key(codes: Sequence[str]) -> tuple[str, ...]:

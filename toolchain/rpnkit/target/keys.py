@@ -13,7 +13,7 @@ from rpnkit.ops import OPS, PLACES, Kind, Shape
 from rpnkit.program import Instruction, Name, Operand, Program, labels_in
 from rpnkit.target.machine import Machine
 from rpnkit.target.numerals import DECIMAL, is_numeral
-from rpnkit.target.spelling import NUMBER, fold, read_number
+from rpnkit.target.spelling import NUMBER, fold, keys_in, read_number
 
 _CALL = re.compile(r"(\w{2,}|[^\W\d])\(([^()]*)\)")
 _WORD = re.compile(rf"""{_CALL.pattern}(?![^\s;])|(?:[>⊢├]?"(?:\\.|[^"\\])*"?|[^\s;"\[\]])+|;""")
@@ -209,13 +209,7 @@ def _number_keys(literal: str, machine: Machine) -> list[Instruction] | None:
 
 def keys_of_number_line(line: Instruction) -> list[Instruction]:
     """The keys of a number that has a program line to itself."""
-    mantissa, mark, exponent = str(line.operand and line.operand.value).partition("E")
-    keys = [*_signed(mantissa), *["EEX"] * len(mark), *_signed(exponent)]
-    return [Instruction(OPS[key]) for key in keys]
-
-
-def _signed(digits: str) -> list[str]:
-    return [*digits.replace("-", ""), *["CHS"] * digits.count("-")]
+    return [Instruction(OPS[key]) for key in keys_in(str(line.operand and line.operand.value))]
 
 
 # Instructions and names

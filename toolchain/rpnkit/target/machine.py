@@ -34,14 +34,22 @@ class BadBytes(ValueError):
         self.offset = offset
 
 
+class SpellingError(ValueError):
+    """Text that is no instruction. Its arguments, if it has any, are a cause and a fix."""
+
+
 class InstructionSet(Protocol):
     """A machine's instructions as text, keycodes and bytes."""
 
+    def read(self, text: str) -> Instruction | None:
+        """As `parse`, but raises `SpellingError` if the text is wrong in a way that only this machine can name."""
+
     def parse(self, text: str) -> Instruction | None:
         """The one instruction that the text spells, in any accepted way."""
-
-    def fault(self, text: str) -> tuple[str, str] | None:
-        """Cause and fix, if text that does not parse is wrong in a way that only this machine can name."""
+        try:
+            return self.read(text)
+        except SpellingError:
+            return None
 
     def number(self, literal: str) -> tuple[Instruction, ...] | None:
         """The lines that enter a `spelling.NUMBER`; None if the machine cannot hold it exactly."""

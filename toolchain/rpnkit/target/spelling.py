@@ -106,6 +106,12 @@ def read_number(literal: str) -> tuple[re.Match[str], Decimal, str] | None:
     return parts, value, f"{digits[0]}.{digits[1:]}".rstrip(".")
 
 
+def keys_in(number: str) -> list[str]:
+    """The keys of a number such as -1.5E-3. A sign is keyed after its digits."""
+    parts = ([*part.replace("-", ""), *["CHS"] * part.count("-")] for part in number.partition("E"))
+    return ["EEX" if key == "E" else key for part in parts for key in part]
+
+
 def fold(text: str) -> str:
     """Look-alike characters replaced one for one, so that columns stay where they were."""
     return text.translate(_LOOK_ALIKES)

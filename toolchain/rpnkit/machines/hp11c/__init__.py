@@ -22,7 +22,7 @@ BEHAVIOUR = hp15c.BEHAVIOUR._replace(
 MACHINE = hp15c.MACHINE._replace(
     package=__name__,
     title="HP-11C",
-    code=KeycodeTable(read_table(__file__), BEHAVIOUR.entry, hp15c.MEANINGS | {"ISG": "ISG I", "DSE": "DSE I"}),
+    code=KeycodeTable(read_table(__name__), BEHAVIOUR.entry, hp15c.MEANINGS | {"ISG": "ISG I", "DSE": "DSE I"}),
     memory=Memory(capacity=203, free=63, registers=20),
     behaviour=BEHAVIOUR,
     labels=(*range(10), *"ABCDE"),

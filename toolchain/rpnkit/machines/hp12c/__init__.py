@@ -64,7 +64,7 @@ MACHINE = Machine(
     package=__name__,
     title="HP-12C",
     code=KeycodeTable(
-        read_table(__file__),
+        read_table(__name__),
         BEHAVIOUR.entry,
         {
             "X!": "FACT",

@@ -68,7 +68,7 @@ def _memory(pool: int) -> Memory:
 MACHINE = Machine(
     package=__name__,
     title="HP-15C",
-    code=KeycodeTable(read_table(__file__), BEHAVIOUR.entry, MEANINGS | {"I": "make complex"}, HP15C_OPS),
+    code=KeycodeTable(read_table(__name__), BEHAVIOUR.entry, MEANINGS | {"I": "make complex"}, HP15C_OPS),
     memory=_memory(64),
     behaviour=BEHAVIOUR._replace(
         sums_overflow=True,

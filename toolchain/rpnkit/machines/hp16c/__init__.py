@@ -41,7 +41,7 @@ BEHAVIOUR = Behaviour(
 MACHINE = Machine(
     package=__name__,
     title="HP-16C",
-    code=Hp16cTable(read_table(__file__), BEHAVIOUR.entry),
+    code=Hp16cTable(read_table(__name__), BEHAVIOUR.entry),
     memory=Memory(capacity=203, free=0, registers=406, block_registers=14),  # with words of four bits
     behaviour=BEHAVIOUR,
     labels=(*range(10), *"ABCDEF"),

@@ -41,16 +41,16 @@ class Hp16cTable(KeycodeTable):
     def __init__(self, rows: Sequence[Sequence[str]], entry: EntryRules) -> None:
         super().__init__(rows, entry, _MEANINGS, HP16C_OPS, _REGISTERS)
 
-    def parse(self, text: str) -> Instruction | None:
+    def read(self, text: str) -> Instruction | None:
         if _NUMERAL.fullmatch(text):  # not F? 0 for F0, nor + for ADD
             return None
         rest = legends.split_prefix(text)[1]
         key = squeeze(rest)
         if key == "B":  # squeezing drops the question mark, which alone tells the test from the digit
-            return super().parse("B?" if rest.endswith("?") else text.upper())
+            return super().read("B?" if rest.endswith("?") else text.upper())
         if (found := _BY_NUMBER.fullmatch(key)) and int(found[2]) < len(_REGISTERS) and not legends.is_separate(rest):
-            return super().parse(f"{found[1]} {self.spell_operand(Operand(Kind.REGISTER, int(found[2])))}")
-        return super().parse(_ALIASES.get(key, text))
+            return super().read(f"{found[1]} {self.spell_operand(Operand(Kind.REGISTER, int(found[2])))}")
+        return super().read(_ALIASES.get(key, text))
 
     def parse_operand(self, kind: Kind, text: str) -> Operand | None:
         if kind is Kind.REGISTER and re.fullmatch("[1-3][0-9]", text) and int(text) < len(_REGISTERS):

@@ -41,7 +41,7 @@ BEHAVIOUR = Behaviour(
 MACHINE = Machine(
     package=__name__,
     title="HP-25",
-    code=KeycodeTable(read_table(__file__), BEHAVIOUR.entry, {"MEAN": "mean of x", "SDEV": "deviation of x"}),
+    code=KeycodeTable(read_table(__name__), BEHAVIOUR.entry, {"MEAN": "mean of x", "SDEV": "deviation of x"}),
     memory=Memory(capacity=49, free=49, registers=8),
     behaviour=BEHAVIOUR,
     commands=OPS.select("SST", "BST", "CLPRGM", "CLPREFIX") | MODE_SWITCH,

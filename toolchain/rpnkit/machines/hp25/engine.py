@@ -9,14 +9,14 @@ from rpnkit.engine.statistics import sums_with_point
 from rpnkit.engine.stepper import Stepper
 from rpnkit.numeric.thirteen import neg_if
 from rpnkit.numeric.words import ZERO, Value, clamp, overflows
-from rpnkit.ops import OPS, Kind, Shape
-from rpnkit.program import Address, Instruction, Operand
+from rpnkit.ops import OPS, Shape
+from rpnkit.program import Address, Instruction, raw_line
 from rpnkit.target.behaviour import Fault
 
 _ORDER_OF_SUMS = ("xx", "x", "xy", "y", "n")
 _SEE_MINUS_ZERO = OPS.names("X<0?", "X>=0?", "SQRT")
 _KEEP_MINUS_ZERO = OPS.names(".", "CHS", "SST", "BST", "program mode", "run mode")
-_UNNAMED = Instruction(OPS["raw"], Operand(Kind.RAW, b"\xec"))  # g Σ+, which has no legend and does nothing
+_UNNAMED = raw_line(b"\xec")  # g Σ+, which has no legend and does nothing
 
 
 def accumulate(cpu: Cpu, instruction: Instruction) -> None:

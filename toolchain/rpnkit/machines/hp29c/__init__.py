@@ -32,7 +32,7 @@ MACHINE = Machine(
     package=__name__,
     title="HP-29C",
     code=KeycodeTable(
-        read_table(__file__),
+        read_table(__name__),
         BEHAVIOUR.entry,
         {
             "ISZ": "ISZ 0",

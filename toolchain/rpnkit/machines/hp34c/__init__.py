@@ -37,7 +37,7 @@ BEHAVIOUR = Behaviour(
 MACHINE = Machine(
     package=__name__,
     title="HP-34C",
-    code=KeycodeTable(read_table(__file__), BEHAVIOUR.entry, {"ISG": "ISG I", "DSE": "DSE I"}),
+    code=KeycodeTable(read_table(__name__), BEHAVIOUR.entry, {"ISG": "ISG I", "DSE": "DSE I"}),
     memory=Memory(capacity=210, free=70, registers=20),
     behaviour=BEHAVIOUR,
     labels=(*range(10), "A", "B"),

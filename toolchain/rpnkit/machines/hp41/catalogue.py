@@ -1,13 +1,13 @@
 """The names in HP's plug-in modules, the PPC ROM, the CCD and the HEPAX. They assemble, though they do not run."""
 
-import os
 import re
 from functools import cache
 from typing import NamedTuple
 
 from rpnkit.machines.hp41 import names, table
-from rpnkit.machines.hp41.text import SpellingError
 from rpnkit.program import Instruction
+from rpnkit.target.keycodes import read_table
+from rpnkit.target.machine import SpellingError
 
 _BY_NAME = re.compile(r'(?i:XROM ?)?["“]?([^\s"“”]{1,7}|[^"“”]{1,7}(?=["”]))["”]?')
 _AS_IN_THE_TABLE = str.maketrans({"Σ": "~", "≠": "#", "↑": "^", "\r": r"\x0D"})
@@ -82,7 +82,6 @@ def _entries_for(text: str) -> list[CatalogueEntry]:
 @cache
 def _by_name() -> dict[str, list[CatalogueEntry]]:
     by_name: dict[str, dict[str, CatalogueEntry]] = {}
-    with open(os.path.join(os.path.dirname(__file__), "xrom.tsv"), encoding="utf-8") as rows:
-        for entry in [CatalogueEntry(*row.rstrip("\n").split("\t")) for row in rows][1:]:
-            by_name.setdefault(entry.name, {}).setdefault(entry.xrom, entry)
+    for entry in map(CatalogueEntry._make, read_table(__package__, "xrom.tsv")):
+        by_name.setdefault(entry.name, {}).setdefault(entry.xrom, entry)
     return {name: list(entries.values()) for name, entries in by_name.items()}

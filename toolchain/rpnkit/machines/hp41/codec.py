@@ -8,7 +8,7 @@ from rpnkit.machines.hp41.numbers import KEYSTROKES
 from rpnkit.machines.hp41.operands import INDIRECT
 from rpnkit.machines.hp41.text import APPEND
 from rpnkit.ops import OPS, Kind, Op
-from rpnkit.program import Instruction, Operand
+from rpnkit.program import Instruction, Operand, raw_line
 
 LONGEST_TEXT = 15
 END = Instruction(OPS["END"])
@@ -49,7 +49,7 @@ def is_global_label(line: Instruction) -> bool:
 def decode(line: bytes) -> Instruction:
     """The instruction of one whole line."""
     line = framing.normalise(line)
-    return _meaning(line) or Instruction(OPS["raw"], Operand(Kind.RAW, line))
+    return _meaning(line) or raw_line(line)
 
 
 @lru_cache(maxsize=4096)

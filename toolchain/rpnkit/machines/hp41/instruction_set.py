@@ -4,30 +4,20 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from rpnkit.machines.hp41 import catalogue, codec, framing, numbers, operands, syntax, table
-from rpnkit.machines.hp41.text import APPEND, OPENING_QUOTES, TEXT_MARK, SpellingError, glyphs, quote, unquote
+from rpnkit.machines.hp41.text import APPEND, OPENING_QUOTES, TEXT_MARK, glyphs, quote, unquote
 from rpnkit.ops import Kind, Op
 from rpnkit.program import Instruction, Operand
-from rpnkit.target.machine import PrintedLine
+from rpnkit.target.machine import InstructionSet, PrintedLine, SpellingError
 
 _QUOTED = (Kind.TEXT, Kind.GLOBAL)
 
 
-class ByteCode:
+class ByteCode(InstructionSet):
     def __init__(self) -> None:
         self._row = lru_cache(maxsize=4096)(self._laid_out)  # numbering the lines asks for them too
 
-    def parse(self, text: str) -> Instruction | None:
-        try:
-            return syntax.read(text)
-        except SpellingError:
-            return None
-
-    def fault(self, text: str) -> tuple[str, str] | None:
-        try:
-            syntax.read(text)
-        except SpellingError as error:
-            return error.args
-        return None
+    def read(self, text: str) -> Instruction | None:
+        return syntax.read(text)
 
     def module_function(self, text: str, page: str) -> Instruction | None:
         """For a name that does not parse, as modules share it: the function that the page round it means."""

@@ -33,13 +33,13 @@ class NamingCode(ByteCode):
         self._by_name = {entry.name: entry for entry in reversed(list(_named(modules)))}
         self._by_line = {line_for(entry): entry for entry in self._by_name.values()}
 
-    def parse(self, text: str) -> Instruction | None:
+    def read(self, text: str) -> Instruction | None:
         word, _, rest = text.strip().replace(f"XROM{TEXT_MARK}", "XROM ").replace('XROM"', 'XROM "').partition(" ")
         if word.upper() == "XROM":
             entry = self._entry(rest.strip())
         else:
             entry = None if rest or not word[:1].isalpha() or names.function_named(word) else self._entry(word)
-        return line_for(entry) if entry else super().parse(text)
+        return line_for(entry) if entry else super().read(text)
 
     def spell(self, instruction: Instruction) -> str:
         entry = self._by_line.get(instruction)

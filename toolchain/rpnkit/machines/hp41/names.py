@@ -8,22 +8,11 @@ from rpnkit.target.spelling import ALIASES, squeeze
 
 # Mnemonic -> what HP41UC, Free42 and other machines call it, beyond the name of its op and the common aliases.
 _OTHER_NAMES = {
-    "P-R": "P->R ->REC",
-    "R-P": "R->P ->POL",
-    "D-R": "D->R",
-    "R-D": "R->D",
-    "HR": "->HR",
-    "HMS": "->H.MS",
     "OCT": "->OCT",
     "DEC": "->DEC",
     "X#0?": "X<>0?",
     "X#Y?": "X<>Y?",
-    "CHS": "+/-",
-    "FACT": "X! N!",
-    "INT": "IP",
-    "FRC": "FP",
-    "RDN": "RV",
-    "R^": "R↑",
+    "FACT": "X!",
     "SREG": "SIGREG",
     "GTO": "GOTO",
     "END": ".END.",

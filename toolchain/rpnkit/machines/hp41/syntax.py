@@ -5,10 +5,10 @@ from functools import lru_cache
 
 from rpnkit.machines.hp41 import catalogue, codec, framing, names, numbers, operands, table
 from rpnkit.machines.hp41.codec import LONGEST_TEXT
-from rpnkit.machines.hp41.text import APPEND, OPENING_QUOTES, TEXT_MARK, SpellingError, from_glyphs, unquote
+from rpnkit.machines.hp41.text import APPEND, OPENING_QUOTES, TEXT_MARK, from_glyphs, unquote
 from rpnkit.ops import Kind
 from rpnkit.program import Instruction
-from rpnkit.target.machine import BadBytes
+from rpnkit.target.machine import BadBytes, SpellingError
 from rpnkit.target.spelling import fold
 
 _FLAGS = re.IGNORECASE | re.ASCII

@@ -14,7 +14,7 @@ BUILT_IN = (MAINFRAME, EXTENDED, TIME)
 XROM = range(0xA0, 0xA8)
 
 # A row's `op` names a shared op. Where it is empty, the function is the HP-41's own and goes by its mnemonic.
-_ROWS = read_table(__file__)
+_ROWS = read_table(__package__)
 _PLAIN = OpTable({mnemonic: Op(mnemonic) for mnemonic, shared, *_ in _ROWS if not shared})
 _OWN = _PLAIN | _PLAIN.keyed({op.name: op for op in DECLARED})
 HP41_OPS = OPS.plus(*_OWN.values(), *each(("ALPHA", "SIZE", "PACK", "DEL", "CAT", "CLP", "COPY", "ASN", "GTO ..")))

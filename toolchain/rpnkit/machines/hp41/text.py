@@ -5,6 +5,8 @@ Text is a `str` with one character for each byte, as Latin-1 would decode it.
 
 import re
 
+from rpnkit.target.machine import SpellingError
+
 APPEND = "\x7f"
 TEXT_MARK = "⊤"  # the raised T that the display puts before text
 STARBURST = "▒"  # every segment lit: a character that the display cannot draw
@@ -22,10 +24,6 @@ _ARROWS = ("->", ">-")  # HP41UC takes these for it too; here they are text, as 
 _PIECE = re.compile(r"\\x([0-9A-Fa-f]{1,2})|\\([0-9A-Fa-f]{2}|[0-9A-DFa-f])|\\(.?)|(.)", re.DOTALL)
 _CLOSING = {'"': '"', "'": "'", "“": "”", "”": "”", "„": "“", "‘": "’"}
 OPENING_QUOTES = "".join(_CLOSING)
-
-
-class SpellingError(ValueError):
-    """Text that is meant as an HP-41 line but is not valid. Its arguments are a cause and a fix."""
 
 
 def quote(text: str, guarded: bool = True) -> str:

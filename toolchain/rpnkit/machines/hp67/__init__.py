@@ -49,7 +49,7 @@ MACHINE = Machine(
     package=__name__,
     title="HP-67",
     code=KeycodeTable(
-        read_table(__file__),
+        read_table(__name__),
         BEHAVIOUR.entry,
         {
             "X!": "FACT",

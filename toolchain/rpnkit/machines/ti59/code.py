@@ -28,10 +28,10 @@ from rpnkit.machines.ti59.steps import (
     printed_names,
     slots_of,
 )
-from rpnkit.machines.ti59.words import LAST_STEP, Misspelt, assemble, step_codes, words_of
+from rpnkit.machines.ti59.words import LAST_STEP, assemble, step_codes, words_of
 from rpnkit.ops import OPS, Kind, Op, Shape, Use, Uses, changing, flags, reading, registers, writing
-from rpnkit.program import Instruction, Operand
-from rpnkit.target.machine import PrintedLine
+from rpnkit.program import Instruction, Operand, raw_line
+from rpnkit.target.machine import InstructionSet, PrintedLine
 
 # The keys that mean what they do on every machine. The rest work on pending operations, which no shape describes.
 _SHARED_OPS = {
@@ -88,24 +88,10 @@ _SPECIAL_OPERATIONS = {
 }
 
 
-class StepCode:
-    """The `InstructionSet` of the TI-59."""
-
-    def parse(self, text: str) -> Instruction | None:
-        if raw := _RAW.fullmatch(text.strip()):
-            return _raw(bytes.fromhex(raw[1]))
-        try:
-            return _instruction(assemble(text))
-        except Misspelt:
-            return None
-
-    def fault(self, text: str) -> tuple[str, str] | None:
-        try:
-            assemble(text)
-        except Misspelt as misspelt:
-            if misspelt.args:
-                return misspelt.args[0], misspelt.args[1]
-        return None
+class StepCode(InstructionSet):
+    def read(self, text: str) -> Instruction | None:
+        raw = _RAW.fullmatch(text.strip())
+        return raw_line(bytes.fromhex(raw[1])) if raw else _instruction(assemble(text))
 
     def number(self, literal: str) -> tuple[Instruction, ...] | None:
         keys = keys_for(literal)
@@ -167,10 +153,6 @@ class StepCode:
         return [key.mnemonic for key in keys] + [f"INV {key.mnemonic}" for key in keys if key.invertible]
 
 
-def _raw(steps: bytes) -> Instruction:
-    return Instruction(OPS["raw"], Operand(Kind.RAW, steps))
-
-
 def _next_steps(data: bytes, start: int) -> bytes:
     following = KEYS.get(data[start + 1]) if data[start] == INV and start + 1 < len(data) else None
     inverse = following is not None and (following.invertible or following.code == SBR)
@@ -184,16 +166,16 @@ def _next_steps(data: bytes, start: int) -> bytes:
 def _instruction(steps: bytes) -> Instruction:
     inverse = len(steps) > 1 and steps[0] == INV
     if not all(code in KEYS for code in steps):
-        return _raw(steps)
+        return raw_line(steps)
     key = KEYS[steps[inverse]]
     if not key.mnemonic or key.code == IND or (inverse and not key.invertible):
-        return _raw(steps)
+        return raw_line(steps)
     if key.mnemonic in USER_KEYS:
         return Instruction(_USER_KEY, Operand(Kind.LABEL, key.mnemonic))
     found = [_operand(key, *each) for each in operands(steps, inverse + 1, slots_of(key, inverse))]
     whole = [operand for operand in found if operand]
     if len(whole) < len(found):
-        return _raw(steps)
+        return raw_line(steps)
     name = "INV " * inverse + UNMERGED.get(key.mnemonic, key.mnemonic)
     if len(whole) == 2:
         name += f" {_spell_operand(whole[0]) if whole[0].indirect else whole[0].value!s}"

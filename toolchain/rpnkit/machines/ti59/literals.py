@@ -1,28 +1,24 @@
 """The keys that enter a number exactly, and leave the display mode as it is in a cleared machine."""
 
-from decimal import Decimal
+from rpnkit.numeric.words import DIGITS, MAX_EXPONENT
+from rpnkit.target.spelling import read_number
 
-from rpnkit.target.spelling import NUMBER
-
-_KEYED_DIGITS = 10
 _DIGITS_BESIDE_EXPONENT = 8
 _HELD_DIGITS = 13
-_LARGEST_EXPONENT = 99
 
 
 def keys_for(literal: str) -> list[str] | None:
     """The keys that enter the number. None if the machine cannot hold it."""
-    parts = NUMBER.fullmatch(literal)
-    if not parts or len(parts["exponent"] or "") > _KEYED_DIGITS:
+    if not (number := read_number(literal)):
         return None
+    parts, value, mantissa = number
     sign = ["+/-"] * len(parts["sign"])
     if not parts["exponent"] and _fits(parts["mantissa"]):
         return [*parts["mantissa"], *sign]
-    value = Decimal(literal.replace(" ", "")).copy_abs()
-    digits, exponent = "".join(map(str, value.as_tuple().digits)).rstrip("0"), value.adjusted()
-    if not digits:
+    digits, exponent = mantissa.replace(".", ""), value.adjusted()
+    if not value:
         return ["0"]
-    if len(digits) > _HELD_DIGITS or abs(exponent) > _LARGEST_EXPONENT:
+    if len(digits) > _HELD_DIGITS:
         return None
     ways = []
     if _fits(plain := _plain(digits, exponent)):
@@ -33,7 +29,7 @@ def keys_for(literal: str) -> list[str] | None:
 
 
 def _fits(mantissa: str) -> bool:
-    return len(mantissa.lstrip("0").replace(".", "")) <= _KEYED_DIGITS
+    return len(mantissa.lstrip("0").replace(".", "")) <= DIGITS
 
 
 def _plain(digits: str, exponent: int) -> str:
@@ -50,7 +46,7 @@ def _as_sum(digits: str, exponent: int, sign: list[str]) -> list[str] | None:
     """More digits than can be keyed go in as two parts, added in parentheses."""
     head, tail = digits[:_DIGITS_BESIDE_EXPONENT], digits[_DIGITS_BESIDE_EXPONENT:].lstrip("0")
     tail_exponent = exponent - len(digits) + len(tail)
-    if tail_exponent < -_LARGEST_EXPONENT:
+    if tail_exponent < -MAX_EXPONENT:
         return None
     first, second = _scientific(head.rstrip("0"), exponent, []), _scientific(tail, tail_exponent, [])
     return ["(", *first, "+", *second, ")", *sign, "INV EE"]

@@ -37,7 +37,7 @@ def _key(code: str, mnemonic: str, printed: str, slots: str = "", inverse: str =
     return Key(int(code, 16), mnemonic, printed, tuple(map(Slot, slots.split())), bool(inverse), tuple(also.split()))
 
 
-KEYS = {key.code: key for key in (_key(*row) for row in read_table(__file__))}
+KEYS = {key.code: key for key in (_key(*row) for row in read_table(__package__))}
 CODES = {key.mnemonic: key.code for key in KEYS.values() if key.mnemonic}
 
 INV, IND, LBL, FIX, SBR = (CODES[name] for name in ("INV", "IND", "LBL", "FIX", "SBR"))

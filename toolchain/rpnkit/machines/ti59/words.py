@@ -17,6 +17,7 @@ from rpnkit.machines.ti59.steps import (
     is_shifted,
     slots_of,
 )
+from rpnkit.target.machine import SpellingError
 from rpnkit.target.spelling import squeeze
 
 LAST_STEP = 959
@@ -40,10 +41,6 @@ _EXPECTED = {
     Slot.FLAG: "a flag from 0 to 9, or IND and a register",
     Slot.COUNTER: "a register other than 40 (the code of IND), or IND and a register",
 }
-
-
-class Misspelt(ValueError):
-    """Words that are no instruction. It carries a cause and a fix if they begin as one."""
 
 
 @cache
@@ -98,7 +95,7 @@ def step_codes(name: str) -> frozenset[int]:
 
 
 def assemble(text: str) -> bytes:
-    """The steps of exactly one instruction. Raises `Misspelt`."""
+    """The steps of exactly one instruction. Raises `SpellingError`."""
     words = words_of(text)
     if words == ["INV", "SBR"]:
         words = ["RTN"]
@@ -107,17 +104,17 @@ def assemble(text: str) -> bytes:
     if name in MERGED and rest[:1] == ["IND"]:
         name, rest = MERGED[name], rest[1:]
     if name not in CODES or name == "IND":
-        raise Misspelt
+        raise SpellingError
     key = KEYS[CODES[name]]
     if inverse and not key.invertible:
-        raise Misspelt
+        raise SpellingError
     steps = [INV] * inverse + [key.code]
     for slot in slots_of(key, inverse):
         if (operand := _take_operand(slot, rest)) is None:
-            raise Misspelt(f"{name} takes {_EXPECTED[slot]}", f"write it as in {name} {_example(key.slots)}")
+            raise SpellingError(f"{name} takes {_EXPECTED[slot]}", f"write it as in {name} {_example(key.slots)}")
         steps += operand
     if rest:
-        raise Misspelt
+        raise SpellingError
     return bytes(steps)
 
 

@@ -13,9 +13,9 @@ from contextlib import suppress
 from importlib import import_module
 
 import rpnkit
+from rpnkit.engine.keycode_keypad import keypad_for
 from rpnkit.machines import NAMES, machine_named
 from rpnkit.run.history import Snapshot
-from rpnkit.run.keypad import keypad_for
 from rpnkit.run.runner import Runner
 
 sys.path.insert(0, os.path.join(os.environ["RPNKIT_SHARED"], "oracle"))

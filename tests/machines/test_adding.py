@@ -11,7 +11,7 @@ CHECKS = """
 import rpnkit
 from rpnkit.cli import rpnrun
 from rpnkit.machines import machine_named
-from rpnkit.run.keypad import keypad_for
+from rpnkit.engine.keycode_keypad import keypad_for
 from rpnkit.run.runner import Runner
 
 assert machine_named("68").title == "HP-68"

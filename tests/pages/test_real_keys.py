@@ -7,13 +7,13 @@ import pytest
 
 import rpnkit
 from rpnkit.engine.key_names import key_names_of
+from rpnkit.engine.keycode_keypad import keypad_for
 from rpnkit.formats.text.directions import example_keys, instructions
 from rpnkit.machines import NAMES, machine_named
 from rpnkit.machines.hp41 import table
 from rpnkit.machines.hp41.engine import keyboard
 from rpnkit.ops import Kind, Shape
 from rpnkit.program import as_image
-from rpnkit.run.keypad import keypad_for
 from rpnkit.run.runner import Runner
 from rpnkit.target.machine import MODE_SWITCH
 from support import LISTINGS

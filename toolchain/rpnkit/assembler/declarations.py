@@ -8,8 +8,8 @@ from itertools import dropwhile
 
 from rpnkit.assembler.expressions import PI, number_in
 from rpnkit.assembler.statements import Site
-from rpnkit.diagnostics import Span, did_you_mean, quoted
-from rpnkit.machines.suggest import explain, has_mnemonic, listed
+from rpnkit.diagnostics import Span, did_you_mean, listed, quoted
+from rpnkit.machines.suggest import explain, has_mnemonic
 from rpnkit.numeric.words import MAX_EXPONENT, WORD_BYTES, Angle, Value, private_context
 from rpnkit.ops import Kind
 from rpnkit.program import Instruction, Modes, Operand

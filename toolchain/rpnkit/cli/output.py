@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 
 from rpnkit import api, disk, formats
-from rpnkit.diagnostics import Error, Report, Span, failure
+from rpnkit.diagnostics import Error, Report, Span, failure, listed
 from rpnkit.files import File
 from rpnkit.formats.format import MOST_SIDES, Format
 from rpnkit.program import Image, Module
@@ -56,7 +56,7 @@ def deliver(sides: tuple[bytes, ...], chosen: Format, name: str | None, report: 
         names = _names_of_sides(name, len(sides)) if chosen.file_per_side else [name]
         disk.save(dict(zip(names, sides, strict=True)))
         if len(sides) > 1:
-            report.note(f"each side of the card is a file: wrote {', '.join(names[:-1])} and {names[-1]}")
+            report.note(f"each side of the card is a file: wrote {listed(names)}")
     elif len(sides) > 1:
         raise failure(f"this program takes {len(sides)} {chosen.name} files", fix="give them a name with -o")
     elif chosen.binary and sys.stdout.isatty():

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import cached_property
 
-from rpnkit.engine.face import Face, face_of
+from rpnkit.engine.face import face_of
 from rpnkit.ops import OPS, Kind
 from rpnkit.program import Instruction, Operand, Program
 from rpnkit.target.machine import MODE_SWITCH, Machine
@@ -17,7 +17,7 @@ _GOLD = "f"
 def key_names_of(machine: Machine) -> "KeyNames":
     """The class in the machine's folder, or else the one that its table of keycodes gives."""
     own = machine.part("key_names")
-    names: KeyNames = (own.KEY_NAMES if own else KeyNames)(machine, face_of(machine.package))
+    names: KeyNames = (own.KEY_NAMES if own else KeyNames)(machine)
     return names
 
 
@@ -26,8 +26,8 @@ class KeyNames:
 
     conventions: tuple[str, ...] = ()  # sentences that a reader needs in order to follow the keys
 
-    def __init__(self, machine: Machine, face: Face) -> None:
-        self.machine, self.face = machine, face
+    def __init__(self, machine: Machine) -> None:
+        self.machine, self.face = machine, face_of(machine.package)
         self.keys = {key for row in machine.keyboard for key in row.split()}
 
     def in_program(self, instruction: Instruction, previous: Instruction | None = None) -> list[str] | None:

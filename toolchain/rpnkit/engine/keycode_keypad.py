@@ -6,7 +6,7 @@ from itertools import chain, pairwise, product
 from typing import Any, NamedTuple
 
 from rpnkit.engine.base import Engine
-from rpnkit.engine.face import Face, Layers
+from rpnkit.engine.face import Layers
 from rpnkit.engine.keypad import DIGITS, MODE_SWITCH, Keypad, Keys, wrong_keys
 from rpnkit.ops import OPS
 from rpnkit.program import Instruction
@@ -28,11 +28,18 @@ _Tables = tuple[Layers, dict[Instruction, Keys], dict[Keys, list[Instruction]], 
 _TABLES: dict[str, _Tables] = {}  # by machine: they are slow to build, and the page makes a keypad at each edit
 
 
+def keypad_for(engine: Engine[Any]) -> Keypad:
+    """The keypad in the machine's folder, or else the one that its table of keycodes gives."""
+    own = engine.machine.part("keypad")
+    keypad: Keypad = (own.KEYPAD if own else KeycodePad)(engine)
+    return keypad
+
+
 class KeycodePad(Keypad):
     _held: Keys  # those of the unfinished instruction
 
-    def __init__(self, engine: Engine[Any], face: Face) -> None:
-        super().__init__(engine, face)
+    def __init__(self, engine: Engine[Any]) -> None:
+        super().__init__(engine)
         self.cancel()
         name = self.machine.name
         tables = _TABLES[name] = _TABLES.get(name) or self._tables()

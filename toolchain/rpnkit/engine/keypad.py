@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from rpnkit.engine.base import Engine
-from rpnkit.engine.face import Face, Layers
+from rpnkit.engine.face import Layers, face_of
 from rpnkit.ops import OPS, Kind
 from rpnkit.program import Instruction, Operand
 
@@ -16,11 +16,11 @@ MODE_SWITCH = "PRGM"  # what slides it to its other side, among the keys
 
 
 class Keypad(ABC):
-    def __init__(self, engine: Engine[Any], face: Face) -> None:
-        self.engine, self.machine, self.face = engine, engine.machine, face
+    def __init__(self, engine: Engine[Any]) -> None:
+        self.engine, self.machine, self.face = engine, engine.machine, face_of(engine.machine.package)
         self.rows = [row.split() for row in self.machine.keyboard]
         self.keys = tuple(dict.fromkeys(key for row in self.rows for key in row))
-        self.layers: Layers = face.legends
+        self.layers: Layers = self.face.legends
 
     @abstractmethod
     def press(self, key: str) -> list[Instruction]:

@@ -204,10 +204,9 @@ class Stepper(Processor[S]):
 
     @cached_property
     def _keypad(self) -> "KeycodePad":
-        from rpnkit.engine.face import face_of
         from rpnkit.engine.keycode_keypad import KeycodePad
 
-        return KeycodePad(self, face_of(self.machine.package))
+        return KeycodePad(self)
 
     # What the compiler may take
 

@@ -5,14 +5,13 @@ from collections.abc import Callable, Sequence
 from operator import attrgetter
 from typing import NamedTuple
 
-from rpnkit.diagnostics import Report, Span, failure
+from rpnkit.diagnostics import Report, Span, failure, listed
 from rpnkit.listing.decode import PAIRED, Form, Lexicon
 from rpnkit.listing.extent import Listing
 from rpnkit.listing.page import Page, text_of
 from rpnkit.listing.plain import mentioned_machines, other_models, undecided
 from rpnkit.listing.transcript import Transcript, transcribe
 from rpnkit.machines import machine_named
-from rpnkit.machines.suggest import listed
 from rpnkit.ops import OPS, Kind, Shape
 from rpnkit.target.machine import Machine
 

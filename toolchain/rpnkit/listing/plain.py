@@ -6,10 +6,9 @@ from enum import Enum, auto
 from functools import cache
 from typing import NamedTuple
 
-from rpnkit.diagnostics import Error, Span, failure
+from rpnkit.diagnostics import Error, Span, failure, listed
 from rpnkit.files import LARGEST_FILE, extension_of, unify_line_ends
 from rpnkit.machines import canonical_name, machine_named
-from rpnkit.machines.suggest import listed
 from rpnkit.program import SourceLine, source_lines
 from rpnkit.target.machine import Machine
 from rpnkit.target.spelling import NUMBER

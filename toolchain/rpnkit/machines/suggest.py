@@ -1,10 +1,9 @@
 """Why a text is no instruction of a machine, and what was probably meant."""
 
 import re
-from collections.abc import Sequence
 from functools import cache, lru_cache
 
-from rpnkit.diagnostics import LONGEST_QUOTE, closest, quoted, shortened
+from rpnkit.diagnostics import LONGEST_QUOTE, closest, listed, quoted, shortened
 from rpnkit.machines import NAMES, machine_named
 from rpnkit.ops import Shape
 from rpnkit.program import Instruction
@@ -56,10 +55,6 @@ def _canonical_mnemonics(machine: str) -> frozenset[str]:
 @lru_cache(maxsize=4096)
 def _parses_with_an_operand(text: str, machine: str) -> bool:
     return any(machine_named(machine).code.parse(text + operand) for operand in ("", " 0", " 01", " A", " 0 A"))
-
-
-def listed(words: Sequence[str], conjunction: str = "and") -> str:
-    return f" {conjunction} ".join(filter(None, (", ".join(words[:-1]), words[-1])))
 
 
 def _unknown(text: str, machine: Machine) -> str:

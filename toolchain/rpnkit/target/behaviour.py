@@ -82,7 +82,7 @@ class Behaviour(NamedTuple):
     entry: EntryRules = EntryRules()
     keeps_entry: frozenset[str] = frozenset()  # ops that do not end it
     start_ends_entry: bool = True
-    entry_overflows: bool = True  # a number keyed beyond the range counts as an overflow
+    entry_overflows: bool = False  # a number keyed beyond the range counts as an overflow
     entry_flag: int | None = None  # set by keying a number
 
     # Errors.

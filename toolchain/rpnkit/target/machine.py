@@ -17,6 +17,7 @@ _ALGEBRAIC_DIGITS = 13
 _QUIET_SHAPES = (Shape.LABEL, Shape.NOTHING, Shape.PAUSE, Shape.ANGLE)  # on an algebraic machine
 
 MODE_SWITCH = {"PRGM": OPS["program mode"], "RUN": OPS["run mode"]}  # the `commands` of a machine that has one
+NUMBER_PAD = ("- 7 8 9", "+ 4 5 6", "* 1 2 3", "/ 0 . R/S")  # the last rows of an upright HP machine's `keyboard`
 
 
 class PrintedLine(NamedTuple):

@@ -7,11 +7,11 @@ from contextlib import contextmanager
 
 from rpnkit.diagnostics import Diagnostic, Error
 from rpnkit.engine.base import Printed
+from rpnkit.engine.keycode_keypad import keypad_for
 from rpnkit.engine.keypad import MODE_SWITCH, Keys
 from rpnkit.ops import Shape
 from rpnkit.program import Instruction
 from rpnkit.run.history import Snapshot
-from rpnkit.run.keypad import keypad_for
 from rpnkit.run.pace import Pace
 from rpnkit.run.runner import Runner
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 from xml.parsers import expat
 
-from rpnkit.diagnostics import Error, Span, failure
+from rpnkit.diagnostics import Error, Span, failure, listed
 from rpnkit.files import CUT_SHORT, DAMAGED, LARGEST_FILE, File, base_name
 from rpnkit.formats import gzipped
 from rpnkit.formats.emulator.conversion import (
@@ -19,7 +19,6 @@ from rpnkit.formats.emulator.places import span_at
 from rpnkit.formats.format import Reading, Writing
 from rpnkit.formats.losses import VARIANT
 from rpnkit.machines import canonical_name, machine_named
-from rpnkit.machines.suggest import listed
 from rpnkit.numeric.words import WORD_BYTES
 from rpnkit.program import Image
 from rpnkit.target.dump import PROCESSOR, STATUS_BITS, Dump, Location, dump_of

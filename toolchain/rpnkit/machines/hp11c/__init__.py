@@ -9,13 +9,9 @@ from rpnkit.target.machine import Memory
 BEHAVIOUR = hp15c.BEHAVIOUR._replace(
     messages={**hp15c.BEHAVIOUR.messages, Fault.REGISTER_OVERFLOW: "Error 1"},
     overflow=Overflow.STOP_ON_LINE,
-    entry_overflows=False,
-    overflow_flag=None,
-    register_overflow_fails=True,
     return_depth=4,
     index_of_i=20,
     lettered_labels=dict(enumerate("ABCDE", 10)),
-    call_to_line_returns=True,
     sums=(0, 1, 2, 3, 4, 5),
 )
 

@@ -38,7 +38,6 @@ BEHAVIOUR = Behaviour(
         Fault.NO_REGISTER: "Error 6",
     },
     overflow=Overflow.STOP_ON_LINE,
-    entry_overflows=False,
     digits=2,
     leaves_lift=HP12C_OPS.names(
         *("BEG", "pay at end", "SL", "SOYD", "DB", "PRICE", "DATE", "CLFIN", "clear sums and stack"),

@@ -5,6 +5,7 @@ from rpnkit.target.behaviour import Behaviour, Fault, Overflow, ProgramMode
 from rpnkit.target.keycodes import KeycodeTable, read_table
 from rpnkit.target.machine import Machine, Memory
 
+# What the HP-11C starts from too. `MACHINE` adds the rest.
 BEHAVIOUR = Behaviour(
     messages={
         Fault.DOMAIN: "Error 0",
@@ -18,8 +19,6 @@ BEHAVIOUR = Behaviour(
         Fault.NO_ROOT: "Error 8",
     },
     overflow=Overflow.RUN_ON,
-    overflow_flag=9,
-    register_overflow_fails=False,
     digits=4,
     leaves_lift=OPS.names(
         *("FIX", "SCI", "ENG", "DEG", "RAD", "GRAD", "CLREG", "clear sums and stack", "PSE", "R/S"),
@@ -29,7 +28,6 @@ BEHAVIOUR = Behaviour(
     return_depth=7,
     lettered_labels=dict(enumerate("ABCDE", 20)),
     negative_index="line",
-    call_to_line_returns=False,
     sums=(2, 3, 4, 5, 6, 7),
 )
 
@@ -71,7 +69,11 @@ MACHINE = Machine(
     code=KeycodeTable(read_table(__name__), BEHAVIOUR.entry, MEANINGS | {"I": "make complex"}, HP15C_OPS),
     memory=_memory(64),
     behaviour=BEHAVIOUR._replace(
+        entry_overflows=True,
+        register_overflow_fails=False,
         sums_overflow=True,
+        overflow_flag=BLINK_FLAG,
+        call_to_line_returns=False,
         leaves_lift=BEHAVIOUR.leaves_lift | HP15C_OPS.names("view imaginary"),
         program_mode=ProgramMode(ignores=HP15C_OPS.names("CLPREFIX", "view imaginary")),
     ),

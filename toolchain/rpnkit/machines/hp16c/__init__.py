@@ -24,7 +24,6 @@ BEHAVIOUR = Behaviour(
     },
     overflow=Overflow.RUN_ON,
     overflow_flag=OUT_OF_RANGE,
-    entry_overflows=False,
     digits=4,
     leaves_lift=HP16C_OPS.names(
         *("hex base", "decimal base", "octal base", "binary base", "FIX", "SCI", "1'S", "2'S", "UNSGN"),

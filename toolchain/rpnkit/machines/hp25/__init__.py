@@ -5,7 +5,7 @@ from rpnkit.numeric.entry import EntryRules
 from rpnkit.ops import OPS, Shape
 from rpnkit.target.behaviour import Behaviour, Fault, Overflow, ProgramMode, Top, WhenFull
 from rpnkit.target.keycodes import KeycodeTable, read_table
-from rpnkit.target.machine import MODE_SWITCH, Machine, Memory
+from rpnkit.target.machine import MODE_SWITCH, NUMBER_PAD, Machine, Memory
 
 BEHAVIOUR = Behaviour(
     arithmetic=f"{__name__}.arithmetic",
@@ -21,6 +21,7 @@ BEHAVIOUR = Behaviour(
     ),
     messages=dict.fromkeys(Fault, "Error") | {Fault.REGISTER_OVERFLOW: "OF"},
     overflow=Overflow.STOP_ON_LINE,
+    entry_overflows=True,
     digits=2,
     leaves_lift=OPS.names(
         *("FIX", "SCI", "ENG", "DEG", "RAD", "GRAD", "CLREG", "PSE", "R/S", "CHS", "GTO", "NOP", "raw"),
@@ -45,15 +46,7 @@ MACHINE = Machine(
     memory=Memory(capacity=49, free=49, registers=8),
     behaviour=BEHAVIOUR,
     commands=OPS.select("SST", "BST", "CLPRGM", "CLPREFIX") | MODE_SWITCH,
-    keyboard=(
-        "SST BST GTO f g",
-        "X<>Y RDN STO RCL SIGMA+",
-        "ENTER CHS EEX CLX",
-        "- 7 8 9",
-        "+ 4 5 6",
-        "* 1 2 3",
-        "/ 0 . R/S",
-    ),
+    keyboard=("SST BST GTO f g", "X<>Y RDN STO RCL SIGMA+", "ENTER CHS EEX CLX", *NUMBER_PAD),
     line_digits=2,
     formats=("x11-calc",),
 )

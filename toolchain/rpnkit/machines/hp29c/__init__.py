@@ -5,7 +5,7 @@ from rpnkit.numeric.entry import EntryRules
 from rpnkit.ops import OPS
 from rpnkit.target.behaviour import Behaviour, Fault, Overflow, ProgramMode, Top, WhenFull
 from rpnkit.target.keycodes import KeycodeTable, read_table
-from rpnkit.target.machine import MODE_SWITCH, Machine, Memory
+from rpnkit.target.machine import MODE_SWITCH, NUMBER_PAD, Machine, Memory
 
 BEHAVIOUR = Behaviour(
     arithmetic=f"{__name__}.arithmetic",
@@ -16,7 +16,6 @@ BEHAVIOUR = Behaviour(
     digits=2,
     leaves_lift=OPS.names("CLPRGM"),
     keeps_entry=OPS.names("CLPRGM", "delete line"),
-    entry_overflows=False,
     return_depth=3,
     forgets_oldest_return=True,
     last_return_rewinds=False,
@@ -49,15 +48,7 @@ MACHINE = Machine(
     commands=OPS.select("SST", "BST", "CLPRGM")
     | MODE_SWITCH
     | {"DEL": OPS["delete line"], "GTO .nn": OPS["go to line"]},
-    keyboard=(
-        "SST GSB GTO f g",
-        "X<>Y RDN STO RCL SIGMA+",
-        "ENTER CHS EEX CLX",
-        "- 7 8 9",
-        "+ 4 5 6",
-        "* 1 2 3",
-        "/ 0 . R/S",
-    ),
+    keyboard=("SST GSB GTO f g", "X<>Y RDN STO RCL SIGMA+", "ENTER CHS EEX CLX", *NUMBER_PAD),
     line_digits=2,
     formats=("nonpareil", "x11-calc"),
 )

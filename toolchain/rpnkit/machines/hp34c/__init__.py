@@ -4,7 +4,7 @@ from rpnkit.numeric.entry import EntryRules
 from rpnkit.ops import OPS
 from rpnkit.target.behaviour import Behaviour, Fault, Overflow
 from rpnkit.target.keycodes import KeycodeTable, read_table
-from rpnkit.target.machine import MODE_SWITCH, Machine, Memory
+from rpnkit.target.machine import MODE_SWITCH, NUMBER_PAD, Machine, Memory
 
 BEHAVIOUR = Behaviour(
     arithmetic=f"{__name__}.arithmetic",
@@ -20,6 +20,7 @@ BEHAVIOUR = Behaviour(
         Fault.TOO_DEEP: "Error 8",
     },
     overflow=Overflow.STOP_ON_LINE,
+    entry_overflows=True,
     digits=4,
     leaves_lift=OPS.names(
         *("FIX", "SCI", "ENG", "DSP", "DEG", "RAD", "GRAD", "CLREG", "CLSIGMA", "PSE", "R/S"),
@@ -55,6 +56,6 @@ MACHINE = Machine(
             "GTO .nnn": OPS["go to line"],
         }
     ),
-    keyboard=("A B GSB f g", "X<>Y GTO STO RCL h", "ENTER CHS EEX CLX", "- 7 8 9", "+ 4 5 6", "* 1 2 3", "/ 0 . R/S"),
+    keyboard=("A B GSB f g", "X<>Y GTO STO RCL h", "ENTER CHS EEX CLX", *NUMBER_PAD),
     formats=("x11-calc",),
 )

@@ -16,7 +16,7 @@ from rpnkit.numeric.display import DisplayStyle
 from rpnkit.ops import OPS, Kind, Use
 from rpnkit.program import Instruction, Module
 from rpnkit.target.behaviour import Behaviour, Fault, Overflow
-from rpnkit.target.machine import Machine, Memory, Relative
+from rpnkit.target.machine import NUMBER_PAD, Machine, Memory, Relative
 
 _LABEL_KEYS = tuple("ABCDEFGHIJabcde")
 _ALPHA_REGISTERS = ("M", "N", "O", "P")
@@ -45,7 +45,6 @@ BEHAVIOUR = Behaviour(
     },
     overflow=Overflow.ERROR,
     register_overflow_fails=False,  # it is an overflow like any other, which flag 24 can excuse
-    entry_overflows=False,
     never_overflow=OPS.names("TAN"),
     digits=4,
     leaves_lift=HP41_OPS.names(*_MODE_KEYS, *_AS_ON_THE_HP67, "go to line", "PRSTK"),
@@ -105,10 +104,7 @@ MACHINE: Machine = _Hp41(
         "X<>Y RDN SIN COS TAN",
         "SHIFT XEQ STO RCL SST",
         "ENTER CHS EEX BSP",
-        "- 7 8 9",
-        "+ 4 5 6",
-        "* 1 2 3",
-        "/ 0 . R/S",
+        *NUMBER_PAD,
     ),
     line_digits=2,
     listing_row="{number}  {keycodes:<{width}}  {keys}",

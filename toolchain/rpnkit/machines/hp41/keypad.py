@@ -3,7 +3,6 @@
 from typing import Any, cast
 
 from rpnkit.engine.base import Engine
-from rpnkit.engine.face import Face
 from rpnkit.engine.keypad import DIGITS, Keypad, Keys
 from rpnkit.machines.hp41 import codec
 from rpnkit.machines.hp41.engine import Hp41
@@ -19,13 +18,13 @@ _WHILE_SPELLING = {"Enter": _ALPHA, "Backspace": "BSP", "Escape": "CLA", "^": "â
 
 
 class Hp41Pad(Keypad):
-    def __init__(self, engine: Engine[Any], face: Face) -> None:
-        super().__init__(engine, face)
+    def __init__(self, engine: Engine[Any]) -> None:
+        super().__init__(engine)
         self._cpu = cast(Hp41, engine)
         self._toggles, *rows = self.rows
         self._keycodes = {key: 10 * row + at for row, keys in enumerate(rows, 1) for at, key in enumerate(keys, 1)}
         themselves = {key: key for key in (*DIGITS, *"+-*/.")}
-        self.layers = {**face.legends, _SHIFT_ALPHA: {**themselves, **face.legends[_SHIFT_ALPHA]}}
+        self.layers = {**self.layers, _SHIFT_ALPHA: {**themselves, **self.layers[_SHIFT_ALPHA]}}
         self.cancel()
 
     def cancel(self) -> None:

@@ -6,7 +6,7 @@ from rpnkit.numeric.entry import EntryRules
 from rpnkit.ops import OPS, Op, Use, reading
 from rpnkit.target.behaviour import Behaviour, Fault, Overflow, ProgramMode, Top, WhenFull
 from rpnkit.target.keycodes import KeycodeTable, read_table
-from rpnkit.target.machine import MODE_SWITCH, Machine, Memory
+from rpnkit.target.machine import MODE_SWITCH, NUMBER_PAD, Machine, Memory
 
 SECONDARY = range(10, 20)
 
@@ -28,7 +28,6 @@ BEHAVIOUR = Behaviour(
     digits=2,
     leaves_lift=HP67_OPS.names("FIX", "SCI", "ENG", "DSP", "-X-", "STK", "REG", "SPACE", "MERGE", "CLPRGM"),
     keeps_entry=HP67_OPS.names("SPACE", "MERGE", "CLPRGM", "delete line"),
-    entry_overflows=False,
     entry_flag=3,
     return_depth=3,
     forgets_oldest_return=True,
@@ -76,16 +75,7 @@ MACHINE = Machine(
     | MODE_SWITCH
     | {"DEL": OPS["delete line"], "GTO .nnn": OPS["go to line"]},
     groups={Use.BANKS: range(SECONDARY.stop)},
-    keyboard=(
-        "A B C D E",
-        "SIGMA+ GTO DSP (i) SST",
-        "f g STO RCL h",
-        "ENTER CHS EEX CLX",
-        "- 7 8 9",
-        "+ 4 5 6",
-        "* 1 2 3",
-        "/ 0 . R/S",
-    ),
+    keyboard=("A B C D E", "SIGMA+ GTO DSP (i) SST", "f g STO RCL h", "ENTER CHS EEX CLX", *NUMBER_PAD),
     formats=("hp67", "x11-calc"),
     relative=HP97,
 )

@@ -16,9 +16,6 @@ from rpnkit.machines.ti59.steps import (
     KEYS,
     MERGED,
     SBR,
-    TAKES_ADDRESS,
-    TAKES_IND,
-    TAKES_LABEL,
     UNMERGED,
     USER_KEYS,
     Key,
@@ -26,7 +23,6 @@ from rpnkit.machines.ti59.steps import (
     number_of,
     operands,
     printed_names,
-    slots_of,
 )
 from rpnkit.machines.ti59.words import LAST_STEP, assemble, step_codes, words_of
 from rpnkit.ops import OPS, Kind, Op, Shape, Use, Uses, changing, flags, reading, registers, writing
@@ -158,7 +154,7 @@ def _next_steps(data: bytes, start: int) -> bytes:
     inverse = following is not None and (following.invertible or following.code == SBR)
     key, end = KEYS.get(data[start + inverse]), start + inverse + 1
     if key:
-        end += sum(len(steps) for _, steps in operands(data, end, slots_of(key, inverse)))
+        end += sum(len(steps) for _, steps in operands(data, end, key.slots_after(inverse)))
     return data[start:end]
 
 
@@ -172,7 +168,7 @@ def _instruction(steps: bytes) -> Instruction:
         return raw_line(steps)
     if key.mnemonic in USER_KEYS:
         return Instruction(_USER_KEY, Operand(Kind.LABEL, key.mnemonic))
-    found = [_operand(key, *each) for each in operands(steps, inverse + 1, slots_of(key, inverse))]
+    found = [_operand(key, *each) for each in operands(steps, inverse + 1, key.slots_after(inverse))]
     whole = [operand for operand in found if operand]
     if len(whole) < len(found):
         return raw_line(steps)
@@ -210,11 +206,11 @@ def _operand(key: Key, slot: Slot, steps: bytes) -> Operand | None:
     first, last = steps[0], number_of(steps[-1])
     if slot is Slot.POINTER:
         return Operand(_KINDS[KEYS[CODES[UNMERGED[key.mnemonic]]].slots[0]], last, indirect=True)
-    if first == IND and slot in TAKES_IND:
+    if first == IND and slot.takes_ind:
         return Operand(_KINDS[slot], last, indirect=True) if len(steps) == 2 else None
-    if first <= 9 and slot in TAKES_ADDRESS:
+    if first <= 9 and slot.takes_address:
         return Operand(Kind.LINE, first * 100 + last) if len(steps) == 2 else None
-    if slot in TAKES_LABEL:
+    if slot.takes_label:
         label = KEYS[first].mnemonic
         return Operand(Kind.LABEL, label) if label and first > 9 and first != IND else None
     return None if slot in (Slot.DIGIT, Slot.FLAG) and first > 9 else Operand(_KINDS[slot], last)

@@ -2,20 +2,7 @@
 
 from rpnkit.engine.key_names import KeyNames
 from rpnkit.machines.ti59.memory import BLOCK, steps_beside
-from rpnkit.machines.ti59.steps import (
-    CODES,
-    IND,
-    INV,
-    KEYS,
-    TAKES_ADDRESS,
-    TAKES_LABEL,
-    TAKES_ONE_DIGIT,
-    UNMERGED,
-    Slot,
-    is_shifted,
-    operands,
-    slots_of,
-)
+from rpnkit.machines.ti59.steps import CODES, IND, INV, KEYS, UNMERGED, Slot, operands
 from rpnkit.ops import Kind
 from rpnkit.program import Instruction, Program
 
@@ -30,7 +17,7 @@ class Ti59KeyNames(KeyNames):
         inverse = len(steps) > 1 and steps[0] == INV
         key = KEYS[steps[inverse]]
         lines = [*["INV"] * inverse, self._function(key.code)]
-        for slot, operand in operands(steps, inverse + 1, slots_of(key, inverse)):
+        for slot, operand in operands(steps, inverse + 1, key.slots_after(inverse)):
             lines += self._operand(slot, operand)
         return lines if all(lines) else None
 
@@ -58,15 +45,15 @@ class Ti59KeyNames(KeyNames):
         """Empty if no one key has the code."""
         key = KEYS[code]
         legend = key.printed if key.mnemonic in ("CLR'", "INV'") else self.printed(key.mnemonic)
-        return "" if code in _ON_NO_KEY else "2nd " * is_shifted(key) + legend
+        return "" if code in _ON_NO_KEY else "2nd " * key.is_shifted + legend
 
     def _operand(self, slot: Slot, steps: bytes) -> list[str]:
         first, last = steps[0], f"{steps[-1]:02X}"
         if len(steps) == 2:
-            return [str(first) if slot in TAKES_ADDRESS and first != IND else self._key(IND), last]
-        if slot in TAKES_LABEL:
+            return [str(first) if slot.takes_address and first != IND else self._key(IND), last]
+        if slot.takes_label:
             return [self._key(first)]
-        return [last] if slot not in TAKES_ONE_DIGIT else [str(first) if first <= 9 else ""]
+        return [str(first) if first <= 9 else ""] if slot.takes_one_digit else [last]
 
 
 KEY_NAMES = Ti59KeyNames

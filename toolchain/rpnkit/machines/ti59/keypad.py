@@ -6,7 +6,6 @@ In run mode it gives whole instructions. In learn mode it gives each step as soo
 from typing import Any
 
 from rpnkit.engine.base import Engine
-from rpnkit.engine.face import Face
 from rpnkit.engine.keypad import DIGITS, Keypad
 from rpnkit.machines.ti59 import steps
 from rpnkit.machines.ti59.engine import RUN_FROM_KEY
@@ -17,12 +16,12 @@ from rpnkit.program import Instruction, Operand
 
 _SECOND = "2nd"
 _GTO, _BACK_STEP = CODES["GTO"], Instruction(OPS["BST"])
-_WIDTHS = dict.fromkeys((*steps.TAKES_ONE_DIGIT, Slot.LABEL), 1) | dict.fromkeys(steps.TAKES_ADDRESS, 3)  # in digits
+_WIDTHS = {Slot.DIGIT: 1, Slot.FLAG: 1, Slot.COUNTER: 1, Slot.LABEL: 1, Slot.PLACE: 3, Slot.TARGET: 3}  # in digits
 
 
 class Ti59Pad(Keypad):
-    def __init__(self, engine: Engine[Any], face: Face) -> None:
-        super().__init__(engine, face)
+    def __init__(self, engine: Engine[Any]) -> None:
+        super().__init__(engine)
         self._places = {key: (row, at) for row, keys in enumerate(self.rows, 1) for at, key in enumerate(keys, 1)}
         shifted = {key: _name(self._code(key, shifted=True)) for key in self.keys if key != _SECOND}
         self.layers = {_SECOND: {key: name for key, name in shifted.items() if name not in ("INV'", "CLR'")}}
@@ -70,7 +69,7 @@ class Ti59Pad(Keypad):
 
     @property
     def _awaits_a_label(self) -> bool:
-        return bool(self._slots) and self._slots[0] in steps.TAKES_LABEL and not self._digits
+        return bool(self._slots) and self._slots[0].takes_label and not self._digits
 
     def _code(self, key: str, shifted: bool) -> int:
         row, column = self._places[key]
@@ -86,9 +85,9 @@ class Ti59Pad(Keypad):
             return self._fill(self._number()) if len(self._digits) == _WIDTHS.get(slot, 2) else []
         if self._digits:
             return self._end_short_form(code)
-        if code == IND and (self._steps[0] in map(CODES.get, MERGED) or slot in steps.TAKES_IND):
+        if code == IND and (self._steps[0] in map(CODES.get, MERGED) or slot.takes_ind):
             return self._make_indirect()
-        if slot in steps.TAKES_LABEL and KEYS[code].mnemonic:
+        if slot.takes_label and KEYS[code].mnemonic:
             return self._fill([code])
         state.inverse &= state.learning
         waiting = self._release() if state.learning else []  # an IND
@@ -127,7 +126,7 @@ class Ti59Pad(Keypad):
             return []
         returns = code == SBR and inverse and state.learning  # RTN takes the place of the INV
         self._steps = bytearray([CODES["RTN"] if returns else code])
-        self._slots = [*steps.slots_of(KEYS[code], inverse)]
+        self._slots = [*KEYS[code].slots_after(inverse)]
         if self._slots and not state.learning:
             state.settle()
             state.check_display()
@@ -157,7 +156,7 @@ class Ti59Pad(Keypad):
 
     def _number(self) -> list[int]:
         hundreds, rest = divmod(int(self._digits), 100)
-        return [hundreds] * (self._slots[0] in steps.TAKES_ADDRESS) + [steps.code_of(rest)]
+        return [hundreds] * self._slots[0].takes_address + [steps.code_of(rest)]
 
     def _fill(self, codes: list[int]) -> list[Instruction]:
         self._steps += bytes(codes)

@@ -23,6 +23,12 @@ class Slot(Enum):
     FLAG = "flag"
     COUNTER = "counter"
 
+    def __init__(self, name: str) -> None:
+        self.takes_one_digit = name in ("digit", "flag", "counter")
+        self.takes_ind = self.takes_one_digit or name == "target"
+        self.takes_address = name in ("place", "target")
+        self.takes_label = self.takes_address or name == "label"
+
 
 class Key(NamedTuple):
     code: int
@@ -31,6 +37,15 @@ class Key(NamedTuple):
     slots: tuple[Slot, ...]
     invertible: bool
     also_written: tuple[str, ...]
+
+    @property
+    def is_shifted(self) -> bool:
+        """Whether 2nd is pressed first: the units of a code are its column, plus five with 2nd."""
+        return self.code > 9 and not 1 <= self.code & 15 <= 5
+
+    def slots_after(self, inverse: bool) -> tuple[Slot, ...]:
+        """INV FIX takes no digit, and INV SBR is a return."""
+        return () if inverse and self.code in (FIX, SBR) else self.slots
 
 
 def _key(code: str, mnemonic: str, printed: str, slots: str = "", inverse: str = "", also: str = "") -> Key:
@@ -46,11 +61,6 @@ USER_KEYS = ("A", "B", "C", "D", "E", "A'", "B'", "C'", "D'", "E'")
 MERGED = {"PGM": "PG*", "EXC": "EX*", "PRD": "PD*", "STO": "ST*", "RCL": "RC*", "SUM": "SM*", "GTO": "GO*", "OP": "OP*"}
 UNMERGED = {merged: name for name, merged in MERGED.items()}
 
-TAKES_IND = frozenset({Slot.TARGET, Slot.DIGIT, Slot.FLAG, Slot.COUNTER})
-TAKES_ADDRESS = frozenset({Slot.PLACE, Slot.TARGET})
-TAKES_ONE_DIGIT = (Slot.DIGIT, Slot.FLAG, Slot.COUNTER)
-TAKES_LABEL = TAKES_ADDRESS | {Slot.LABEL}
-
 
 def number_of(code: int) -> int:
     return (code >> 4) * 10 + (code & 15)
@@ -60,23 +70,13 @@ def code_of(number: int) -> int:
     return number // 10 << 4 | number % 10
 
 
-def is_shifted(key: Key) -> bool:
-    """Whether 2nd is pressed first: the units of a code are its column, plus five with 2nd."""
-    return key.code > 9 and not 1 <= key.code & 15 <= 5
-
-
 def operands(steps: bytes, at: int, slots: tuple[Slot, ...]) -> Iterator[tuple[Slot, bytes]]:
     """The steps of each operand from `at` on. They are empty, or too few, where the program ends first."""
     for slot in slots:
         first = steps[at] if at < len(steps) else None
-        double = (first == IND and slot in TAKES_IND) or (first is not None and first <= 9 and slot in TAKES_ADDRESS)
+        double = (first == IND and slot.takes_ind) or (first is not None and first <= 9 and slot.takes_address)
         yield slot, steps[at : at + 1 + double]
         at += 1 + double
-
-
-def slots_of(key: Key, inverse: bool) -> tuple[Slot, ...]:
-    """INV FIX takes no digit, and INV SBR is a return."""
-    return () if inverse and key.code in (FIX, SBR) else key.slots
 
 
 def printed_names(steps: bytes) -> Iterator[str]:
@@ -86,8 +86,8 @@ def printed_names(steps: bytes) -> Iterator[str]:
         key = KEYS.get(steps[at])
         yield key.printed if key else "?"
         at += 1
-        for slot, operand in operands(steps, at, slots_of(key, inverse) if key else ()):
-            named = operand and (operand[0] == IND if len(operand) > 1 else slot in TAKES_LABEL and operand[0] > 9)
+        for slot, operand in operands(steps, at, key.slots_after(inverse) if key else ()):
+            named = operand and (operand[0] == IND if len(operand) > 1 else slot.takes_label and operand[0] > 9)
             for index, code in enumerate(operand):
                 yield KEYS[code].printed if named and not index and code in KEYS else f"{code:02X}"
             at += len(operand)

@@ -3,20 +3,7 @@
 import re
 from functools import cache
 
-from rpnkit.machines.ti59.steps import (
-    CODES,
-    IND,
-    INV,
-    KEYS,
-    MERGED,
-    TAKES_ADDRESS,
-    TAKES_IND,
-    TAKES_LABEL,
-    Slot,
-    code_of,
-    is_shifted,
-    slots_of,
-)
+from rpnkit.machines.ti59.steps import CODES, IND, INV, KEYS, MERGED, Slot, code_of
 from rpnkit.target.machine import SpellingError
 from rpnkit.target.spelling import squeeze
 
@@ -77,7 +64,7 @@ def _add_key(words: list[str], mnemonic: str) -> None:
 def _shifted(mnemonic: str) -> str | None:
     if f"{mnemonic}'" in CODES:
         return f"{mnemonic}'"
-    return mnemonic if is_shifted(KEYS[CODES[mnemonic]]) or mnemonic in (*MERGED.values(), "HIR") else None
+    return mnemonic if KEYS[CODES[mnemonic]].is_shifted or mnemonic in (*MERGED.values(), "HIR") else None
 
 
 def step_codes(name: str) -> frozenset[int]:
@@ -109,7 +96,7 @@ def assemble(text: str) -> bytes:
     if inverse and not key.invertible:
         raise SpellingError
     steps = [INV] * inverse + [key.code]
-    for slot in slots_of(key, inverse):
+    for slot in key.slots_after(inverse):
         if (operand := _take_operand(slot, rest)) is None:
             raise SpellingError(f"{name} takes {_EXPECTED[slot]}", f"write it as in {name} {_example(key.slots)}")
         steps += operand
@@ -121,12 +108,12 @@ def assemble(text: str) -> bytes:
 def _take_operand(slot: Slot, words: list[str]) -> list[int] | None:
     word = words.pop(0) if words else ""
     if word == "IND":
-        pointer = _take_operand(Slot.POINTER, words) if slot in TAKES_IND else None
+        pointer = _take_operand(Slot.POINTER, words) if slot.takes_ind else None
         return pointer and [IND, *pointer]
     if not _DIGITS.fullmatch(word):
-        return [CODES[word]] if slot in TAKES_LABEL and word in CODES else None
+        return [CODES[word]] if slot.takes_label and word in CODES else None
     number = int(word)
-    if slot in TAKES_ADDRESS:
+    if slot.takes_address:
         return [number // 100, code_of(number % 100)]
     if slot is Slot.LABEL or len(word) > 2 or (slot in (Slot.DIGIT, Slot.FLAG) and number > 9):
         return None
@@ -134,4 +121,4 @@ def _take_operand(slot: Slot, words: list[str]) -> list[int] | None:
 
 
 def _example(slots: tuple[Slot, ...]) -> str:
-    return " ".join("A" if slot in TAKES_LABEL else "2" if slot in TAKES_IND else "05" for slot in slots)
+    return " ".join("A" if slot.takes_label else "2" if slot.takes_ind else "05" for slot in slots)

@@ -5,19 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from rpnkit.engine.clock import Costs
-from rpnkit.machines.ti59.steps import (
-    IND,
-    INV,
-    KEYS,
-    LBL,
-    TAKES_LABEL,
-    UNMERGED,
-    Key,
-    Slot,
-    number_of,
-    operands,
-    slots_of,
-)
+from rpnkit.machines.ti59.steps import IND, INV, KEYS, LBL, UNMERGED, Key, Slot, number_of, operands
 
 
 # Not named tuples, whose fields take longer to read.
@@ -64,7 +52,7 @@ def stroke_at(steps: bytes, at: int, inverse: bool) -> Stroke | None:
         return None
     key = KEYS[steps[at]]
     padded = steps[at : at + 5].ljust(5, b"\0")
-    arguments = tuple(_argument(*operand) for operand in operands(padded, 1, slots_of(key, inverse)))
+    arguments = tuple(_argument(*operand) for operand in operands(padded, 1, key.slots_after(inverse)))
     size = 1 + sum(argument.size for argument in arguments)
     name = UNMERGED.get(key.mnemonic, key.mnemonic)
     title = f"INV {name}" if inverse and key.invertible else name
@@ -85,7 +73,7 @@ def _argument(slot: Slot, steps: bytes) -> Argument:
     last = number_of(steps[-1])
     if len(steps) == 2:
         return Argument(last, indirect=True, size=2) if steps[0] == IND else Argument(steps[0] * 100 + last, size=2)
-    return Argument(steps[0], is_label=True) if slot in TAKES_LABEL else Argument(last, indirect=slot is Slot.POINTER)
+    return Argument(steps[0], is_label=True) if slot.takes_label else Argument(last, indirect=slot is Slot.POINTER)
 
 
 class Steps:

@@ -19,6 +19,10 @@ def reach(roots: Iterable[N], successors: Callable[[N], Iterable[N]]) -> Iterato
                 waiting.append(after)
 
 
+def to_all(nodes: Iterable[N], fact: Fact) -> list[tuple[N, Fact]]:
+    return [(node, fact) for node in nodes]
+
+
 def solve(
     start: Iterable[tuple[N, Fact]],
     passed_on: Callable[[N, Fact], Iterable[tuple[N, Fact]]],

@@ -88,6 +88,12 @@ class Stack(NamedTuple):
     lift: Lift = Lift.IGNORES
 
 
+def moved(after: str, levels: Iterable[T], new: T, zero: T) -> tuple[T, ...]:
+    """X, Y, Z, T and LASTx once they have moved as a `Stack.after` says, whatever stands for their values."""
+    sources = dict(zip("xyztl-0", (*levels, new, zero), strict=True))
+    return tuple(sources[source] for source in after)
+
+
 class Use(Enum):
     """Something that an op uses, and that only the instruction or the machine can give a number to."""
 

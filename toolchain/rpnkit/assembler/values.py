@@ -4,17 +4,17 @@ An indirect store is taken to leave the indexes alone, and a register to be set 
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from decimal import ROUND_HALF_UP, Decimal, localcontext
 from typing import Any
 
 from rpnkit.assembler import bounds
 from rpnkit.assembler.bounds import ANYTHING, ENTERED, FRACTION, Bounds, exactly, union
 from rpnkit.assembler.flow import Flow
-from rpnkit.dataflow import reach
+from rpnkit.dataflow import reach, to_all
 from rpnkit.numeric.entry import Entry, EntryRules
 from rpnkit.numeric.words import ONE, ZERO, private_context
-from rpnkit.ops import STACK, Kind, Lift, Shape, Use
+from rpnkit.ops import STACK, Kind, Lift, Shape, Use, moved
 from rpnkit.program import Operand
 from rpnkit.target.machine import Machine
 
@@ -86,7 +86,7 @@ class _Analysis:
     def _successors(self, at: int) -> list[tuple[int, State]]:
         flow = self.flow
         if at == flow.end:
-            return _to_all(self._entries(), self.before[at] | _AFTER_THE_USER)
+            return to_all(self._entries(), self.before[at] | _AFTER_THE_USER)
         op, state, onward = self.lines[at].op, self._after(at), flow.onward(at)
         if sign := self._counts(at):
             (counter,) = self.written[at]
@@ -95,20 +95,20 @@ class _Analysis:
             return [(goal, state | {counter: value}) for goal, value in zip(onward, ordered, strict=False)]
         if at in self.changed_by:
             kept = {key: value for key, value in state.items() if key not in self.changed_by[at]}
-            return [(flow.goals[at], state), *_to_all(onward, kept)]
+            return [(flow.goals[at], state), *to_all(onward, kept)]
         if at in flow.places and at not in flow.goals:
             labels = flow.labels if flow.places[at].indirect else []
-            return _to_all(labels, state) + _to_all(onward, state | _AFTER_ANY_KEY)
+            return to_all(labels, state) + to_all(onward, state | _AFTER_ANY_KEY)
         if op.shape is Shape.STOP or op.name in ("PROMPT", "RST"):
-            return _to_all([*onward, flow.end], state | _AFTER_THE_USER)
-        return _to_all(onward, state) or [(flow.end, state), *self._back_to_callers(at, state)]
+            return to_all([*onward, flow.end], state | _AFTER_THE_USER)
+        return to_all(onward, state) or [(flow.end, state), *self._back_to_callers(at, state)]
 
     def _back_to_callers(self, at: int, state: State) -> Iterator[tuple[int, State]]:
         """A return brings only what the subroutine may have changed. The rest goes straight past each call."""
         for call in self.returns[at]:
             results = {key: value for key, value in state.items() if key in self.changed_by[call]}
             is_solver = self.lines[call].op.shape is not Shape.CALL
-            yield from _to_all(self.flow.onward(call), results | _AFTER_ANY_KEY if is_solver else results)
+            yield from to_all(self.flow.onward(call), results | _AFTER_ANY_KEY if is_solver else results)
 
     def _entries(self) -> set[int]:
         """Where the user may start, and where a call that cannot be followed comes back."""
@@ -170,18 +170,16 @@ class _Analysis:
         lift = before.get(_LIFT) or ANYTHING
         if op.shape is Shape.OPAQUE and op.name != "RAN#":
             patterns = ["-----"]
-        elif op.shape in (Shape.SIGN, Shape.EXCHANGE, Shape.RECALL_ARITHMETIC) or self._goes_on_keying(at):
+        elif op.shape is Shape.SIGN or self._goes_on_keying(at):
             patterns = ["-yztl"]
         elif op.stack.lift is Lift.PUSHES:
             new = "-" if op.shape is Shape.DIGIT else op.stack.after[0]
             patterns = [f"{new}xyzl"] * (lift.high > 0) + [f"{new}yztl"] * (lift.low < 1)
         else:
             patterns = [op.stack.after]
-        sources = {**before, "0": _NOUGHT, "-": self._result(at, held)}
-        state: State = {
-            level: union(sources.get(one), sources.get(other))
-            for level, one, other in zip(STACK, patterns[0].upper(), patterns[-1].upper(), strict=True)
-        }
+        result = self._result(at, held)
+        stacks = [moved(after, map(before.get, STACK), result, _NOUGHT) for after in patterns]
+        state: State = dict(zip(STACK, map(union, stacks[0], stacks[-1]), strict=True))
         enables = self.machine.behaviour.lift_after(op.name)
         return state | {_LIFT: before.get(_LIFT) if enables is None else _UNIT if enables else _NOUGHT}
 
@@ -198,10 +196,6 @@ class _Analysis:
             return {"X": x, ("pending", depth): x}
         brings = op.shape in (Shape.OPAQUE, Shape.DIGIT, Shape.SIGN, Shape.RECALL, Shape.EXCHANGE)
         return {"X": _NOUGHT if op.name == "CLR" else self._result(at, held)} if brings else {}
-
-
-def _to_all(goals: Iterable[int], state: State) -> list[tuple[int, State]]:
-    return [(goal, state) for goal in goals]
 
 
 def _numbers(flow: Flow) -> Iterator[tuple[int, Bounds]]:

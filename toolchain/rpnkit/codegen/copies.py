@@ -2,7 +2,7 @@
 
 from rpnkit.codegen.graph import Graph, Node
 from rpnkit.codegen.liveness import SLOTS, effect, successors_in, waits
-from rpnkit.dataflow import solve
+from rpnkit.dataflow import solve, to_all
 from rpnkit.ops import FUNCTION_SHAPES, STACK, Kind, Shape
 from rpnkit.program import Operand
 
@@ -49,10 +49,9 @@ def copies_before(graph: Graph) -> dict[Node, Copies]:
 
     def passed_on(node: Node, copies: Copies) -> list[tuple[Node, Copies]]:
         origins = origins_after(node)
-        left = _moved(copies, origins) if origins else Copies()
-        return [(after, left) for after in successors[node]]
+        return to_all(successors[node], _moved(copies, origins) if origins else Copies())
 
-    return solve(((node, Copies()) for node in starts), passed_on, _common)
+    return solve(to_all(starts, Copies()), passed_on, _common)
 
 
 def copies_of(place: Place, copies: Copies) -> frozenset[Place]:

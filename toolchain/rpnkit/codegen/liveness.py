@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from rpnkit.codegen.calls import body
 from rpnkit.codegen.graph import Graph, Node
 from rpnkit.codegen.virtual import is_virtual, register_of
-from rpnkit.dataflow import solve
+from rpnkit.dataflow import solve, to_all
 from rpnkit.ops import STACK, Kind, Shape
 from rpnkit.program import Address
 
@@ -60,7 +60,7 @@ def live_after(graph: Graph) -> dict[Node, Live]:
         before = live_before(node, after)
         return [(each, before - spared) for each, spared in earlier[node]]
 
-    live = solve(((node, Live()) for node in successors), passed_back, Live.union)
+    live = solve(to_all(successors, Live()), passed_back, Live.union)
     return {node: live[node] for node in reversed(successors)}
 
 

@@ -8,7 +8,7 @@ from typing import TypeVar
 from rpnkit.codegen import Graph, Node
 from rpnkit.codegen.liveness import successors_in, waits
 from rpnkit.codegen.virtual import value_of
-from rpnkit.dataflow import reach
+from rpnkit.dataflow import reach, to_all
 from rpnkit.ops import Shape
 
 State = TypeVar("State", bound=Hashable)
@@ -19,11 +19,11 @@ def states_before(graph: Graph, first: State, step: Callable[[Node, State], Stat
     successors, before = successors_in(graph), defaultdict[Node, set[State]](set)
 
     def following(point: tuple[Node, State]) -> list[tuple[Node, State]]:
-        node, left = point[0], step(*point)
+        node, state = point
         resumed = [node.next, *graph.roots] if node.next and waits(node) else []
-        return [(after, left) for after in (*successors[node], *resumed)]
+        return to_all([*successors[node], *resumed], step(node, state))
 
-    for node, state in reach(((root, first) for root in graph.roots), following):
+    for node, state in reach(to_all(graph.roots, first), following):
         before[node].add(state)
     return before
 

@@ -14,7 +14,7 @@ from rpnkit.codegen.calls import body, inline_calls
 from rpnkit.codegen.from_program import from_program
 from rpnkit.codegen.liveness import SLOTS, Live, depth_of, effect, live_after, live_before, successors_in, waits
 from rpnkit.codegen.virtual import INPUT, register_of
-from rpnkit.dataflow import reach, solve
+from rpnkit.dataflow import reach, solve, to_all
 from rpnkit.diagnostics import Error
 from rpnkit.ops import Kind, Shape, Use
 from rpnkit.porting.entries import example_keys
@@ -172,9 +172,9 @@ def _flow(
     def passed_on(node: Node, levels: Levels) -> list[tuple[Node, Levels]]:
         left = step(node, levels)
         resumed = [(node.next, left if through_stops else Levels())] if node.next and waits(node) else []
-        return [(after, left) for after in successors[node]] + resumed
+        return to_all(successors[node], left) + resumed
 
-    return solve(((root, Levels()) for root in graph.roots), passed_on, meet)
+    return solve(to_all(graph.roots, Levels()), passed_on, meet)
 
 
 def _made_after(node: Node, made: Levels) -> Levels:

@@ -43,10 +43,10 @@ class Selector:
         self._bits: dict[Value, int] = {}
         self.push, self._size = cache(self._push), cache(self._size_of)
         self.shuffles: dict[str | int, Move] = {}
-        for name, sources in shuffles.MOVES.items():
+        for name, after in shuffles.MOVES.items():
             key, _, level = name.partition(" ")
             if backend.has(OPS[key], operand := Operand(Kind.REGISTER, level) if level else None):
-                self.shuffles[name] = self._move(OPS[key], operand, itemgetter(*sources))
+                self.shuffles[name] = self._move(OPS[key], operand, _levels(after))
         self._offered = tuple(map(str, self.shuffles))
 
     def bit(self, value: Value) -> int:

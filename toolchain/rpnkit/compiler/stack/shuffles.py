@@ -7,17 +7,11 @@ from collections import defaultdict
 from functools import cache
 from itertools import product
 
+from rpnkit.ops import OPS, moved
+
 PUSHED = 5
-MOVES = {
-    "X<>Y": (1, 0, 2, 3, 4),
-    "RDN": (1, 2, 3, 0, 4),
-    "RUP": (3, 0, 1, 2, 4),
-    "ENTER": (0, 0, 1, 2, 4),
-    "LSTX": (4, 0, 1, 2, 4),
-    "RCL Y": (1, 0, 1, 2, 4),
-    "RCL Z": (2, 0, 1, 2, 4),
-    "X<> Z": (2, 1, 0, 3, 4),
-}
+MOVES = {name: OPS[name].stack.after for name in ("X<>Y", "RDN", "RUP", "ENTER", "LSTX")}
+MOVES |= {"RCL Y": "yxyzl", "RCL Z": "zxyzl", "X<> Z": "zyxtl"}
 _LONGEST = 3
 _THROUGH_X = ("RDN", "RDN", "RDN", "LSTX")  # brings every level to X, from where it can be stored
 
@@ -54,17 +48,16 @@ def _one_up(move: str | int) -> str | int:
 @cache
 def _table(offered: tuple[str, ...]) -> dict[Sources, list[tuple[Sequence, Sources]]]:
     """By the sources of X and Y: each sequence that does something new, and the sources of all its levels."""
-    moves: dict[str | int, Sources] = {name: MOVES[name] for name in offered}
-    moves |= {level: (PUSHED + level, 0, 1, 2, 4) for level in (0, 1)}
+    moves: list[tuple[str | int, str, int]] = [(name, MOVES[name], 0) for name in offered]
+    moves += [(level, "-xyzl", PUSHED + level) for level in (0, 1)]
     start = tuple(range(PUSHED))
     found: dict[tuple[Sources, int], Sequence] = {(start, 1): ()}  # by the stack, and the levels that have been in X
     latest = dict(found)
     for _ in range(_LONGEST):
         earlier, latest = latest, {}
         for (stack, seen), sequence in earlier.items():
-            sources = (*stack, PUSHED, PUSHED + 1)
-            for name, (x, y, z, t, last) in moves.items():
-                after = (sources[x], sources[y], sources[z], sources[t], sources[last])
+            for name, effect, pushed in moves:
+                after = moved(effect, stack, pushed, 0)
                 if (key := (after, seen | 1 << after[0] & 0b11111)) not in found:
                     found[key] = latest[key] = (*sequence, name)
     table = defaultdict(list)

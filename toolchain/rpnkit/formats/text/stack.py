@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from rpnkit.compiler.formulas import formula
 from rpnkit.diagnostics import failure
-from rpnkit.ops import FUNCTION_SHAPES, OPS, Kind, Lift, Shape
+from rpnkit.ops import FUNCTION_SHAPES, OPS, Kind, Lift, Shape, moved
 from rpnkit.program import Instruction, Program
 from rpnkit.target.machine import Machine
 from rpnkit.target.program_memory import ProgramMemory
@@ -83,7 +83,7 @@ class _Tracer:
         self.lifts, self.is_keying = self.lifts if lifts is None else lifts, False
 
     def _push(self, text: str) -> None:
-        self.stack = (text, *(self.stack[:3] if self.lifts else self.stack[1:4]), self.stack[4])
+        self.stack = moved("-xyzl" if self.lifts else "-yztl", self.stack, text, "0")
 
     def _key(self, name: str) -> None:
         if not self.is_keying:
@@ -99,8 +99,7 @@ class _Tracer:
         op = line.op
         after, reads = ("-yztl", "x") if op.shape is Shape.SIGN else op.stack[:2]
         result = formula(op, self.stack[: len(reads)][::-1])
-        sources = {"-": result, "0": "0", **dict(zip("xyztl", self.stack, strict=True))}
-        self.stack = tuple(sources[source] for source in after)
+        self.stack = moved(after, self.stack, result, "0")
 
     def _access(self, line: Instruction, x: str) -> None:
         """An instruction on a register. Formulas that name the register no longer hold once it changes."""

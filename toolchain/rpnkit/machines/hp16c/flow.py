@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
+from rpnkit.dataflow import reach
 from rpnkit.numeric.integers import CLEARED_WORD, COMPLEMENTS, FLOAT_BITS, LARGEST_WORD, Complement, base_of
 from rpnkit.ops import Shape
 from rpnkit.program import Modes
@@ -36,7 +37,6 @@ class BaseAnalysis:
         self.settings: dict[int, set[Setting]] = defaultdict(set)  # before each line
         self._memory, self._switches = memory, switches  # lines that set a base before they do anything else
         self._labels = sorted(line for lines in memory.labels.values() for line in lines)
-        self._seen: set[_Visit] = set()
         self._exits: dict[object, set[Setting]] = defaultdict(set)  # of each routine; under None, the stops
         self._callers: dict[object, set[_Visit]] = defaultdict(set)  # where each routine returns to
 
@@ -44,22 +44,19 @@ class BaseAnalysis:
         self._exits[None].add(Setting(base, *CLEARED_WORD.under(base, declared.word_size, declared.complement)))
         jumps = (line for line, each in enumerate(memory.lines) if each.op.shape in (Shape.JUMP, Shape.CALL))
         targets = set(map(memory.target, jumps))
-        for line in (memory.next(0), *(label for label in self._labels if label not in targets)):
-            self._enter(line)
+        self._enter(memory.next(0), *(label for label in self._labels if label not in targets))
         for line in self._labels:
             if not self.settings[line]:
                 self._enter(line)
 
-    def _enter(self, line: int) -> None:
-        self._callers[None].add(_Visit(line, Setting(None, None)))
-        waiting = [_Visit(line, setting) for setting in self._exits[None]]
-        while waiting:
-            if (point := waiting.pop()) not in self._seen:
-                self._seen.add(point)
-                self.settings[point.line].add(point.setting)
-                waiting += self._successors(point._replace(setting=self._after(point.line, point.setting)))
+    def _enter(self, *lines: int) -> None:
+        self._callers[None].update(_Visit(line, Setting(None, None)) for line in lines)
+        starts = [_Visit(line, setting) for line in lines for setting in self._exits[None]]
+        for line, setting, _ in reach(starts, self._successors):
+            self.settings[line].add(setting)
 
     def _successors(self, point: _Visit) -> Iterator[_Visit]:
+        point = point._replace(setting=self._after(point.line, point.setting))
         memory, (line, setting, routine) = self._memory, point
         op, onward = memory.lines[line].op, point._replace(line=memory.next(line))
         if not line or op.shape is Shape.RETURN:

@@ -5,7 +5,7 @@ The others are variables: the homes of the stack's levels, and whatever `stack` 
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from functools import cached_property
 from itertools import combinations, count
 from typing import NamedTuple
@@ -13,7 +13,7 @@ from typing import NamedTuple
 from rpnkit.codegen.graph import PASS, Graph, Node
 from rpnkit.codegen.liveness import successors_in, waits
 from rpnkit.codegen.virtual import is_virtual, register_of
-from rpnkit.dataflow import solve
+from rpnkit.dataflow import solve, to_all
 from rpnkit.machines.ti59.writer import CLEAR_T, EXCHANGE_T
 from rpnkit.ops import OPS, STACK, Kind, Op, Shape
 from rpnkit.program import EMPTY, Address, Operand
@@ -116,12 +116,11 @@ class _Flow:
 
     @cached_property
     def copies_before(self) -> dict[Node, Copies]:
-        def passed_on(node: Node, copies: Copies) -> Iterator[tuple[Node, Copies]]:
-            after = self.copies_after(node, copies)
-            return ((each, after) for each in self.successors[node])
+        def passed_on(node: Node, copies: Copies) -> list[tuple[Node, Copies]]:
+            return to_all(self.successors[node], self.copies_after(node, copies))
 
         starts = [*self.roots, *(node.next for node in self.stops if node.next)]
-        return solve(((node, Copies()) for node in starts), passed_on, Copies.intersection)
+        return solve(to_all(starts, Copies()), passed_on, Copies.intersection)
 
     def copies_after(self, node: Node, copies: Copies) -> Copies:
         moves, _, changes = self.effects[node]
@@ -138,13 +137,12 @@ class _Flow:
             for each in [*successors, *node.onward, *self.roots] if waits(node) else successors:
                 earlier[each].append(node)
 
-        def passed_back(node: Node, live: Places) -> Iterator[tuple[Node, Places]]:
+        def passed_back(node: Node, live: Places) -> list[tuple[Node, Places]]:
             moves, reads, changes = self.effects[node]
             reads |= {source for to, source in moves.items() if to in live or isinstance(to, int)}
-            before = live.difference(changes, moves) | reads
-            return ((each, before) for each in earlier[node])
+            return to_all(earlier[node], live.difference(changes, moves) | reads)
 
-        return solve(((node, Places()) for node in self.successors), passed_back, Places.union)
+        return solve(to_all(self.successors, Places()), passed_back, Places.union)
 
     def rivals(self) -> defaultdict[Address, set[Address]]:
         """For each variable, those that hold another value while it is needed."""

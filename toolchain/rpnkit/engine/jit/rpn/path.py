@@ -10,6 +10,8 @@ from rpnkit.engine.state import STACK
 from rpnkit.engine.stepper import Stepper
 from rpnkit.numeric.entry import Entry
 from rpnkit.numeric.fast import decade_of
+from rpnkit.numeric.words import ZERO
+from rpnkit.ops import moved
 from rpnkit.program import Operand
 
 
@@ -43,18 +45,14 @@ class StackPath(Path):
     def y(self) -> Term:
         return self.stack["y"]
 
+    def move(self, after: str, new: Term | None = None) -> None:
+        """As a `Stack.after` says."""
+        zero = self.term(ZERO)
+        self.stack = dict(zip(self.levels, moved(after, self.stack.values(), new or zero, zero), strict=True))
+
     def push(self, term: Term) -> None:
-        stack = self.stack
-        if self.lift:
-            stack.update(t=stack["z"], z=stack["y"], y=stack["x"])
-        stack["x"], self.lift = term, True
-
-    def replace_x(self, result: Term) -> None:
-        self.stack.update(last=self.stack["x"], x=result)
-
-    def drop(self, result: Term) -> None:
-        self.replace_x(result)
-        self.stack.update(y=self.stack["z"], z=self.stack["t"])
+        self.move("-xyzl" if self.lift else "-yztl", term)
+        self.lift = True
 
     # Registers
 

@@ -12,7 +12,7 @@ from rpnkit.engine.jit.rpn.path import StackPath
 from rpnkit.engine.shapes import number_in, operand_of
 from rpnkit.numeric.entry import Entry
 from rpnkit.numeric.words import MAX_EXPONENT, ONE, ZERO, clamp
-from rpnkit.ops import Shape
+from rpnkit.ops import OF_X, Shape
 from rpnkit.program import Instruction
 
 _OPPOSITES = {"=": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
@@ -60,30 +60,23 @@ def push(path: StackPath, instruction: Instruction) -> None:
 
 
 def shuffle(path: StackPath, instruction: Instruction) -> None:
-    before = {**path.stack, "0": path.term(ZERO)}
-    path.stack.update(zip("xyzt", (before[source] for source in instruction.op.stack.after[:4]), strict=True))
+    path.move(instruction.op.stack.after)
 
 
 # Functions
 
 
-def unary(path: StackPath, instruction: Instruction) -> None:
-    path.replace_x(apply(path, instruction.op.name, path.x, angular=instruction.op.angular))
-
-
-def binary(path: StackPath, instruction: Instruction) -> None:
-    path.drop(apply(path, instruction.op.name, path.y, path.x))
-
-
-def binary_keeping_y(path: StackPath, instruction: Instruction) -> None:
-    path.replace_x(apply(path, instruction.op.name, path.y, path.x))
+def function(path: StackPath, instruction: Instruction) -> None:
+    op = instruction.op
+    operands = (path.stack[level] for level in reversed(op.stack.reads))
+    path.move(op.stack.after, apply(path, op.name, *operands, angular=op.angular))
 
 
 def conversion(path: StackPath, instruction: Instruction) -> None:
     path.stack["y"], x = convert(path, instruction.op, path.y, path.x)
     if path.behaviour.polar_saves_size and instruction.op.name == "->P":
         path.stack["x"] = apply(path, "ABS", path.x)
-    path.replace_x(x)
+    path.move(OF_X.after, x)
 
 
 # Registers
@@ -183,9 +176,7 @@ SHAPES: Mapping[Shape, Callable[[StackPath, Instruction], str | None]] = {
     Shape.NUMBER: push_number,
     Shape.PUSH: push,
     Shape.SHUFFLE: shuffle,
-    Shape.UNARY: unary,
-    Shape.BINARY: binary,
-    Shape.BINARY_KEEPING_Y: binary_keeping_y,
+    **dict.fromkeys((Shape.UNARY, Shape.BINARY, Shape.BINARY_KEEPING_Y), function),
     Shape.CONVERSION: conversion,
     Shape.STORE: store,
     Shape.RECALL: recall,

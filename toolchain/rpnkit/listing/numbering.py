@@ -125,8 +125,9 @@ class Numbering:
             elif number > due and due in numbers[at:]:
                 self._break(line, -1, due)  # every line after it would be reported too
                 return
-            elif at and number == numbers[at - 1]:  # the count goes on from it, as it may be an added line
+            elif at and number == numbers[at - 1]:  # an added line (02, 02, 03), or a misprint (02, 02, 04)
                 slips.append((line, f"two lines are numbered {line.place.text}"))
+                number = due if following == due + self._stride(line) else number
             elif following != due + self._stride(line):
                 self._break(line, number, due)
             elif at and _is_a_slip(number, due):

@@ -1,12 +1,14 @@
 """Which levels of the stack, registers and numbers are known to hold the same value."""
 
-from rpnkit.codegen.graph import Graph, Node
-from rpnkit.codegen.liveness import SLOTS, effect, successors_in, waits
+from collections.abc import Callable
+
+from rpnkit.codegen.graph import Node
+from rpnkit.codegen.liveness import SLOTS, effect, waits
 from rpnkit.dataflow import solve, to_all
 from rpnkit.ops import FUNCTION_SHAPES, STACK, Kind, Shape
-from rpnkit.program import Operand
+from rpnkit.program import Address, Operand
 
-Place = str | Operand  # one of `SLOTS`, a register or a number
+Place = Address | Operand  # a level of the stack, a register or a number
 Origins = dict[Place, Place]  # where each place that changes gets its value from
 Copies = frozenset[frozenset[Place]]  # the places of each group are equal
 
@@ -42,23 +44,21 @@ def _with_register(shape: Shape, register: Operand, origins: Origins) -> Origins
     return origins | {register: _LEFT_IN_THE_REGISTER[shape]} if shape in _LEFT_IN_THE_REGISTER else None
 
 
-def copies_before(graph: Graph) -> dict[Node, Copies]:
+def copies_before(
+    roots: list[Node], successors: dict[Node, list[Node]], origins: Callable[[Node], Origins | None]
+) -> dict[Node, Copies]:
     """Nothing is known where a run starts, since the user may have changed anything."""
-    successors = successors_in(graph)
-    starts = [*graph.roots, *(node.next for node in successors if node.next and waits(node))]
-
-    def passed_on(node: Node, copies: Copies) -> list[tuple[Node, Copies]]:
-        origins = origins_after(node)
-        return to_all(successors[node], _moved(copies, origins) if origins else Copies())
-
-    return solve(to_all(starts, Copies()), passed_on, _common)
+    starts = to_all([*roots, *(node.next for node in successors if node.next and waits(node))], Copies())
+    return solve(starts, lambda node, copies: to_all(successors[node], copies_after(origins(node), copies)), _common)
 
 
 def copies_of(place: Place, copies: Copies) -> frozenset[Place]:
     return next((group for group in copies if place in group), frozenset([place]))
 
 
-def _moved(copies: Copies, origins: Origins) -> Copies:
+def copies_after(origins: Origins | None, copies: Copies) -> Copies:
+    if not origins:
+        return Copies() if origins is None else copies
     groups = copies | {copies_of(origin, copies) for origin in origins.values() if origin != NEW}
     moved = (group.difference(origins) | {at for at, origin in origins.items() if origin in group} for group in groups)
     return Copies(group for group in moved if len(group) > 1)

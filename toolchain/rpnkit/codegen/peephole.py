@@ -7,7 +7,7 @@ from functools import cache
 from rpnkit.codegen.copies import Copies, Origins, Place, copies_before, copies_of, origins_after
 from rpnkit.codegen.graph import Graph, Node
 from rpnkit.codegen.legalise import Offers
-from rpnkit.codegen.liveness import Live, live_after, only_changes_its_register
+from rpnkit.codegen.liveness import Live, live_after, only_changes_its_register, successors_in
 from rpnkit.codegen.recipes import expand, steps_of
 from rpnkit.codegen.rules import SHORTCUTS
 from rpnkit.codegen.virtual import NONZERO, is_virtual, number, register_of, value_of
@@ -48,7 +48,7 @@ def _use_copies(graph: Graph, offers: Offers, spared: set[Node]) -> bool:
 
     Such a run may count on a value that was not live before, so the caller has to start again for the next.
     """
-    copies, changed = copies_before(graph), False
+    copies, changed = copies_before(graph.roots, successors_in(graph), origins_after), False
     for node, known in copies.items():
         place = "l" if node.op.name == "LSTX" else node.operand
         is_copy = place == "l" or (node.op.name == "RCL" and is_virtual(register_of(node.operand)))
@@ -106,7 +106,7 @@ def _fewer_moves(run: list[Node], live: Mapping[Node, Live], copies: Copies) -> 
 
 
 def _is_needed(place: Place, live: Live) -> bool:
-    return place in live if isinstance(place, str) else place.value in live or not is_virtual(place.value)
+    return (place.value in live or not is_virtual(place.value)) if isinstance(place, Operand) else place in live
 
 
 def _only_moves(node: Node) -> bool:

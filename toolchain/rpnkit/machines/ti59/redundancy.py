@@ -10,6 +10,7 @@ from functools import cached_property
 from itertools import combinations, count
 from typing import NamedTuple
 
+from rpnkit.codegen.copies import NEW, Copies, Origins, copies_after, copies_before, copies_of
 from rpnkit.codegen.graph import PASS, Graph, Node
 from rpnkit.codegen.liveness import successors_in, waits
 from rpnkit.codegen.virtual import is_virtual, register_of
@@ -19,7 +20,6 @@ from rpnkit.ops import OPS, STACK, Kind, Op, Shape
 from rpnkit.program import EMPTY, Address, Operand
 
 Places = frozenset[Address]
-Copies = frozenset[tuple[Address, Address]]  # places with the same value, each pair in both orders
 
 _DISPLAY, _T = "display", "t"
 _BESIDE_THE_DISPLAY = (Shape.LABEL, Shape.FLAG, Shape.FLAG_TEST, Shape.NOTATION, Shape.ANGLE, Shape.NOTHING, Shape.CALL)
@@ -86,12 +86,8 @@ def _effect(node: Node) -> _Effect:
     return _Effect(reads=changed | ({_DISPLAY} if op.shape is Shape.STORE_ARITHMETIC else set()), changes=changed)
 
 
-def _equal_to(place: Address, copies: Copies) -> list[Address]:
-    return [place, *(other for one, other in copies if one == place)]
-
-
 def _is_redundant(moves: Mapping[Address, Address], copies: Copies) -> bool:
-    return bool(moves) and all(pair in copies for pair in moves.items())
+    return bool(moves) and all(source in copies_of(to, copies) for to, source in moves.items())
 
 
 class _Flow:
@@ -100,7 +96,6 @@ class _Flow:
     def __init__(self, graph: Graph) -> None:
         self.roots, self.successors = graph.roots, successors_in(graph)
         self.effects = {node: _effect(node) for node in self.successors}
-        self.stops = [node for node in self.successors if waits(node)]
 
     def change(self, node: Node, op: Op, register: Address | None = None) -> bool:
         node.op, node.operand = op, None if register is None else Operand(Kind.REGISTER, register)
@@ -116,19 +111,11 @@ class _Flow:
 
     @cached_property
     def copies_before(self) -> dict[Node, Copies]:
-        def passed_on(node: Node, copies: Copies) -> list[tuple[Node, Copies]]:
-            return to_all(self.successors[node], self.copies_after(node, copies))
+        return copies_before(self.roots, self.successors, self.origins)
 
-        starts = [*self.roots, *(node.next for node in self.stops if node.next)]
-        return solve(to_all(starts, Copies()), passed_on, Copies.intersection)
-
-    def copies_after(self, node: Node, copies: Copies) -> Copies:
+    def origins(self, node: Node) -> Origins:
         moves, _, changes = self.effects[node]
-        if not (changed := changes or moves.keys()) or _is_redundant(moves, copies):
-            return copies
-        new = [(to, each) for to, source in moves.items() for each in _equal_to(source, copies) if each not in changed]
-        kept = [(one, other) for one, other in copies if one not in changed and other not in changed]
-        return Copies([*kept, *new, *((other, one) for one, other in new)])
+        return dict([*moves.items(), *to_all(changes, NEW)])
 
     @cached_property
     def live_after(self) -> dict[Node, Places]:
@@ -150,7 +137,7 @@ class _Flow:
         for node, copies in self.copies_before.items():
             moves, _, changes = self.effects[node]
             if _is_variable(variable := _register(node)) and variable in (*moves, *changes):
-                same = _equal_to(variable, self.copies_after(node, copies))
+                same = copies_of(variable, copies_after(self.origins(node), copies))
                 pairs += [(variable, other) for other in self.live_after[node] if other not in same]
         rivals = defaultdict[Address, set[Address]](set)
         for one, other in pairs:
@@ -166,7 +153,7 @@ def _use_copies(flow: _Flow) -> bool:
         if _is_redundant(flow.effects[node].moves, copies):
             changed = flow.change(node, PASS)
         elif node.op.shape is Shape.RECALL and _is_variable(variable := _register(node)):
-            registers = [at for at in _equal_to(variable, copies) if isinstance(at, int)]
+            registers = [at for at in copies_of(variable, copies) if isinstance(at, int)]
             changed |= bool(registers) and flow.change(node, node.op, min(registers))
     return changed
 
@@ -188,7 +175,7 @@ def _merge_variables(flow: _Flow) -> None:
     rivals, names = flow.rivals(), dict[Address, Address]()
     for node, copies in flow.copies_before.items():
         if node.op.shape is Shape.STORE and _is_variable(stored := _register(node)):
-            for source in sorted(map(str, filter(_is_variable, _equal_to(_DISPLAY, copies)))):
+            for source in sorted(filter(_is_variable, map(str, copies_of(_DISPLAY, copies)))):
                 one, other = sorted((names.get(stored, stored), names.get(source, source)), key=is_virtual)
                 if one != other and one not in (names.get(each, each) for each in rivals[other]):
                     names = {old: one if new == other else new for old, new in names.items()} | {other: one}
@@ -213,6 +200,6 @@ def _keep_in_t(flow: _Flow) -> None:
 def _take_from_t(flow: _Flow) -> bool:
     """Recall by X<>T what t holds and no longer needs."""
     for node, copies in flow.copies_before.items():
-        if node.op.shape is Shape.RECALL and (_T, _register(node)) in copies and _T not in flow.live_after[node]:
+        if node.op.shape is Shape.RECALL and _T in copies_of(_register(node), copies) - flow.live_after[node]:
             return flow.change(node, EXCHANGE_T)
     return False

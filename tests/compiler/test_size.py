@@ -48,3 +48,21 @@ def test_one_source_serves_several_machines(name, machines):
         image, report = rpnkit.read(LISTINGS / f"{name}.rpn", machine), rpnkit.Report()
         assert image.program.examples
         assert all(check_example(each, image, 100_000, report) for each in image.program.examples), report.diagnostics
+
+
+@pytest.mark.parametrize(
+    ("part", "count", "most"),
+    [
+        ("if a > {0} | b += a * a | else | b -= a / 2 | end | while a > b | a -= {0} | end | ", 13, 0),
+        (
+            "if a > 1 | b += a | else | b -= 1 | end | for k = 1 to {0} | b += k | end | while a > b | a -= 1 | end | ",
+            8,
+            8,
+        ),
+    ],
+)
+def test_where_labels_must_repeat_few_take_two_bytes(part, count, most):
+    source = f".function f(a, b) | {''.join(map(part.format, range(2, count + 2)))}return b | .end"
+    lines = rpnkit.write(rpnkit.assemble(source.replace(" | ", "\n"), "hp15ce"), "plain").decode()
+    assert lines.count("LBL") > 25
+    assert lines.count("LBL .") <= most

@@ -1,8 +1,9 @@
 """Choose the target's labels: first those that the user presses or a computed jump counts on, then the rest."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
+from typing import Any
 
 from rpnkit.codegen.context import Context, has
 from rpnkit.codegen.from_program import label_for_index
@@ -13,6 +14,7 @@ from rpnkit.program import Instruction, Operand
 from rpnkit.target.machine import Machine
 
 Places = dict[Node | None, int]  # where the label of each goal stands
+Names = dict[Node | None, Operand]
 Users = dict[Node | None, list[int]]  # where the jumps and calls to each goal stand
 
 
@@ -94,29 +96,33 @@ def _users(code: Code) -> Users:
     return users
 
 
-def _choose(
-    code: Code, places: Places, users: Users, free: list[Operand], context: Context, shortest: bool
-) -> dict[Node | None, Operand]:
+def _choose(code: Code, places: Places, users: Users, free: list[Operand], context: Context, shortest: bool) -> Names:
     """A free label for each place. With `shortest`, the places with the most jumps get the short ones."""
-    target, names = context.target, dict[Node | None, Operand]()
+    target = context.target
     own = {goal: name for goal in places if (name := _original_label(goal, context)) in free}
     sizes = {name: _size(name, target) for name in free}
     costs = {name: (_is_letter(name), size * shortest) for name, size in sizes.items()}
     varied = len(set(sizes.values())) > 1
     rivals = {goal: {other for other in places if _clash(goal, other, places, users)} for goal in places}
-    is_short = len(places) > len(free)  # of labels: then the hardest place goes first, and labels repeat most
-    holders: dict[Operand, list[Node | None]] = {name: [] for name in free}
-    if is_short:
-        order = sorted(places, key=lambda goal: -len(rivals[goal]))
-    else:
-        order = sorted(places, key=lambda goal: (-len(users[goal]) * (shortest and varied), goal not in own))
-    for goal in order:
-        jumps, wanted = [code[at] for at in users[goal]], own.get(goal)
-        best = free if is_short else sorted(free, key=lambda name: (costs[name], name != wanted, len(holders[name])))
-        usable = (name for name in best if rivals[goal].isdisjoint(holders[name]) and _suits(name, jumps, target))
-        if chosen := next(usable, None):
-            names[goal] = chosen
-            holders[chosen].append(goal)
+    spread = 1 if len(places) <= len(free) else -1  # if labels must repeat, repeat those that do already
+
+    def allot(order: list[Node | None], preference: Callable[[Node | None, Operand, int], Any]) -> Names:
+        names: Names = {}
+        holders: dict[Operand, list[Node | None]] = {name: [] for name in free}
+        for goal in order:
+            jumps = [code[at] for at in users[goal]]
+            best = sorted(free, key=lambda name: preference(goal, name, len(holders[name])))
+            usable = (name for name in best if rivals[goal].isdisjoint(holders[name]) and _suits(name, jumps, target))
+            if chosen := next(usable, None):
+                names[goal] = chosen
+                holders[chosen].append(goal)
+        return names
+
+    busiest = sorted(places, key=lambda goal: (-len(users[goal]) * (shortest and varied), goal not in own))
+    names = allot(busiest, lambda goal, name, count: (costs[name], name != own.get(goal), spread * count))
+    if len(places) > len(free):  # to serve the hardest place first often takes fewer labels, but not always short ones
+        other = allot(sorted(places, key=lambda goal: -len(rivals[goal])), lambda *_: 0)
+        names = min(names, other, key=lambda each: (-len(each), sum(map(sizes.__getitem__, each.values()))))
     if lacking := len(places) - len(names):
         raise context.refusal(f"it needs more labels than the {target.title} has free: {lacking} too many")
     return names

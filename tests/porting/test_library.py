@@ -88,6 +88,12 @@ def test_whole_parts_on_the_hp16c():
     assert session(ported.program, ported.keys("-7.5 A"), ["X", "Y"])[1:] == (Decimal("-0.5"), -7)
 
 
+def test_an_arc_tangent_on_the_hp12c_holds_up_to_the_limit_that_it_states():
+    ported = results("hp15c", "LBL A, ATAN, RTN", "hp12c", scripts=8)
+    assert "for tangents of up to 1e40" in ported.verdict.assumptions
+    assert x_after(ported, "1e40 A") == pytest.approx(90)
+
+
 def test_a_prompt_is_a_stop_and_a_labelled_result_is_in_x():
     ported = results("hp41", 'LBL A, "R?", PROMPT, X^2, STO 01, 5, "A=", ARCL 01, PROMPT, END', "hp15c")
     assert x_after(ported, "A 3 R/S") == 9

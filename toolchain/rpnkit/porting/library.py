@@ -34,6 +34,7 @@ from rpnkit.porting.job import Job
 from rpnkit.program import Address, Operand, Program, as_image, source_lines
 
 SMALL_ANGLES = "for angles of up to 10,000"
+SMALL_TANGENTS = "for tangents of up to 1e40"  # the routine squares them
 STEADY_FUNCTIONS = "for functions that rise or fall steadily to a root"
 CERTAIN_INTEGRALS = "for integrals whose uncertainty on the original is below 0.01%"
 SMALL_DOUBTS = "for uncertainties below 0.0001"
@@ -200,7 +201,8 @@ class _Linker:
             "ACOS": f"1, RCL x, -, SQRT, 1, RCL x, +, SQRT, GSB angle, {unit}, *, 2, *",
             "ATAN": f"RCL x, 1, GSB angle, {unit}, *",
         }[name]
-        return unary_rule(name, formula)._replace(assumes=SMALL_ANGLES * ("sine" in formula))
+        condition = SMALL_TANGENTS if name == "ATAN" else SMALL_ANGLES * ("sine" in formula)
+        return unary_rule(name, formula)._replace(assumes=condition)
 
     def integral(self, node: Node) -> str:
         """If Y is needed, it gets the original's uncertainty in FIX: half of the last place, times the width."""

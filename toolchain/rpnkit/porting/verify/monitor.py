@@ -21,6 +21,7 @@ from rpnkit.porting.library import (
     CERTAIN_INTEGRALS,
     SMALL_ANGLES,
     SMALL_DOUBTS,
+    SMALL_TANGENTS,
     STEADY_FUNCTIONS,
     USUAL_RATES,
     has_routines,
@@ -73,6 +74,7 @@ _ASSUMED: dict[str, tuple[str, str | None, Callable[[Decimal], bool]]] = {
     "X!": (WHOLE_FACTORIALS, "X", _is_whole),
     "Y^X": (POSITIVE_BASES, "Y", lambda base: base > 0),
     **dict.fromkeys(("SIN", "COS", "TAN"), (SMALL_ANGLES, "X", lambda angle: abs(angle) <= 10_000)),
+    "ATAN": (SMALL_TANGENTS, "X", lambda tangent: abs(tangent) <= 10**40),
     **dict.fromkeys(("->R", "P/R"), (SMALL_ANGLES, "Y", lambda angle: abs(angle) <= 10_000)),
     **{str(key): (USUAL_RATES, "I", lambda rate: not rate or 1 <= rate * 100 <= 10_000) for _, key in MONEY},
 }

@@ -49,6 +49,16 @@ def test_a_typo_is_an_error_on_its_line_and_changes_no_machine():
 
 
 @pytest.mark.parametrize(
+    ("machine", "text", "lines"), [("hp15c", "12", ["1", "2"]), ("hp41", "34\n", ["34"]), ("ti59", "CE", ["CE"])]
+)
+def test_a_first_line_that_looks_like_a_byte_is_an_instruction_unless_a_file_held_it(machine, text, lines):
+    app = app_of(machine)
+    assert ask(app, "edit", text=text)["marks"]["messages"] == []
+    assert plain(app.bench.image.program) == lines
+    assert "a byte in hex" in open_files(app, {"a.txt": text.encode()})["marks"]["messages"][0]["text"]
+
+
+@pytest.mark.parametrize(
     ("text", "machine"),
     [
         ("1\n+", "hp34c"),

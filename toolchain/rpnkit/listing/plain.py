@@ -28,10 +28,11 @@ _NO_INSTRUCTION = re.compile(r";|//|\.(?:machine|title|description|mode)(?!\S)",
 _HTML = re.compile(r"\s*(?:<\?xml[^>]*+>\s*)?(?:<!--.*?-->\s*)?<(?:!doctype html|html|head|body)", re.I | re.DOTALL)
 # What the language would take for something else: a spreadsheet's quotes, a row of instructions, a module's number.
 _PASTED_SIGNS = re.compile(r'"""|^"[^"]*"[;,]"|^[^;]+;[^;]+;|; *XROM|^0[0-9]+$|⊤')
+LONE_BYTE = r"\A\s*+[0-9A-F]{2}(?: E\d)?\s*\Z"  # or an instruction: 12, 20 E4, CE
 # What may be left of a legend that has lost a sign, a number that stands apart as a page's does, a margin, a few bytes.
 _MAY_BE_DAMAGED = re.compile(
     r"(?im)^ *(?:[fgh] )?(?:e|x|x *y|[\w.]+(?=\?))\??\s*$|\n\s?\n *\d{1,3}[ \t]*(?:\n\s?\n|\n?\Z)|^ *1\s+2\s+3$"
-    r"|\A\s*+[0-9A-F]{2}(?: E\d)?\s*\Z"
+    f"|{LONE_BYTE}"
 )
 _MODEL = re.compile(r"\b(?:(HP|TI|DM|SR)[- ‑]?(\d\d)(?!\d)|(\d\d)C[VXE]?\b)", re.IGNORECASE)
 _RELATED = {"97": "67", "42": "41", "58": "59"}

@@ -1,12 +1,14 @@
 """The editor's text, with all that the user has said about how to read it."""
 
+import re
 from contextlib import suppress
 from typing import NamedTuple
 
 from rpnkit import api
 from rpnkit.analysis import Analysis, Edit, edited
 from rpnkit.diagnostics import Error, Report
-from rpnkit.listing.plain import undecided
+from rpnkit.files import extension_of
+from rpnkit.listing.plain import LONE_BYTE, undecided
 from rpnkit.machines import declared_machine, machine_named
 from rpnkit.program import Image, Module, Program, source_lines
 from rpnkit.target.machine import Machine
@@ -37,7 +39,10 @@ class Draft(NamedTuple):
         return Draft(text, self.machine, name, modules=self.modules)
 
     def analysed(self) -> Analysis:
-        return Analysis(self.text, self.name, machine_named(self.machine), None, self.pick, self.as_is, self.modules)
+        """A lone 12 that came from no file is source: it is the first line of a program that is being typed."""
+        is_typed = not extension_of(self.name) and re.match(LONE_BYTE, self.text)
+        name = f"{self.name}.rpn" if is_typed else self.name
+        return Analysis(self.text, name, machine_named(self.machine), None, self.pick, self.as_is, self.modules)
 
     @property
     def declared(self) -> Machine | None:

@@ -30,12 +30,13 @@ def marks(bench: Workbench) -> View:
 
 
 def completions(draft: Draft, line: int, column: int) -> View:
-    span, choices = analysis.completions(draft.analysed(), Span(draft.name, line, column))
+    source = draft.analysed()
+    span, choices = analysis.completions(source, Span(source.file, line, column))
     return {"place": _place(span), "choices": [choice._asdict() for choice in choices]}
 
 
 def hover(bench: Workbench, line: int, column: int) -> View:
-    found = analysis.hover(bench.analysis, Span(bench.draft.name, line, column))
+    found = analysis.hover(bench.analysis, Span(bench.analysis.file, line, column))
     return {"place": _place(found.span), "about": found.text} if found else {}
 
 

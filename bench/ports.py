@@ -91,7 +91,7 @@ def shrink_all(images: Iterable[rpnkit.Image]) -> None:
         machine = machine_named(image.program.machine)
         saved = sum(amount for _, amount in rpnkit.port(image, machine.name, shrink=True).savings)
         size, unit = size_of(image.program.instructions, machine), machine.memory.unit
-        shrunk.update({"listings": 1, "shorter": bool(saved), f"{unit}s": size, f"{unit}s saved": saved})
+        shrunk.update({"listings": 1, "shorter": int(saved > 0), f"{unit}s": size, f"{unit}s saved": saved})
     print(f"shrink: {counted(shrunk)}")
 
 

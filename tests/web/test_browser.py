@@ -109,6 +109,19 @@ def test_single_stepping_follows_the_text_and_the_listing(visit):
     bench.expect("#registers td").to_have_text(["2", "total", "7"])
 
 
+def test_an_earlier_reply_does_not_undo_a_click_on_real_speed(visit):
+    bench = visit("hp15c")
+    bench.settle()
+    is_kept = """async () => {
+        const { ask } = await import(new URL("requests.js", document.querySelector("script[type=module]").src));
+        const box = document.getElementById("real-speed"), earlier = ask("wait");
+        box.click();
+        await earlier;
+        return box.checked;
+    }"""
+    assert bench.page.evaluate(is_kept)
+
+
 def test_load_clears_the_calculator_and_hands_it_the_keyboard(visit):
     bench = visit("hp15c")
     bench.write("STO+ 0\nRCL 0\nSIN\nASIN")

@@ -2,6 +2,7 @@
 
 import { lettering } from "./calculator.js";
 import { byId, element, fillSelect, fillTable, setText, tableRow } from "./dom.js";
+import { isOvertaken } from "./requests.js";
 import { editor } from "./text.js";
 
 let shown = {}; // the position, and its line in the text
@@ -66,7 +67,7 @@ export function showMemory({ stack, registers, shown: pauses, running, real_spee
   showRoll(byId("shown"), pauses);
   setText(byId("run"), running ? "Stop" : "Run");
   setText(byId("time"), time && `${time} on the real machine`);
-  byId("real-speed").checked = real_speed;
+  if (!isOvertaken()) byId("real-speed").checked = real_speed;
   byId("behind").hidden = in_step;
 }
 

@@ -10,6 +10,9 @@ let timer;
 
 export const onReply = (listener) => listeners.push(listener);
 
+// For a listener: whether the user has asked for more since the request that it is told of.
+export const isOvertaken = () => waiting > 1;
+
 export function showTrouble(text) {
   Object.assign(byId("trouble"), { hidden: !text, textContent: text });
 }

@@ -33,7 +33,9 @@ def read(
 ) -> Image:
     """Read any listing, image or saved state, recognised by its content. Of several listings, `pick` takes one."""
     expect(pick or 1, int, "the number of a listing")
-    return read_file(disk.open_file(os.fsdecode(path)), machine, report or Report(), disk.open_beside, pick)
+    if is_saved_state(file := disk.open_file(os.fsdecode(path))):
+        return saved_image(file, machine, pick)
+    return read_file(file, machine, report or Report(), disk.open_beside, pick)
 
 
 def listings_in(text: str, machine: str | None = None) -> "list[Offer]":
@@ -66,21 +68,25 @@ def read_file(
     pick: int | None = None,
     modules: Sequence[Module] = (),
 ) -> Image:
-    """The program is for a calculator with those `modules`, and its text may use their names."""
-    asked, is_state = _asked(machine), is_saved_state(file)
-    found = None if is_state else formats.recognise(file)
-    if pick not in (None, 1) and (is_state or found):
+    """Read a listing or an image. It is for a calculator with those `modules`, and its text may use their names."""
+    asked = _asked(machine)
+    if found := formats.recognise(file):
+        _refuse_a_choice(file, pick)
+        return _with_modules(formats.read_as(found, file, asked, report, open_beside), modules)
+    text = _text_of(file)
+    program = read_text(text, file.name, report, machine=asked, open_beside=open_beside, pick=pick, modules=modules)
+    return _with_modules(Image(program), modules)
+
+
+def saved_image(file: File, machine: str | None, pick: int | None = None, modules: Sequence[Module] = ()) -> Image:
+    """As much of the calculator in a saved state as an image holds."""
+    _refuse_a_choice(file, pick)
+    return _with_modules(_saved_engine(file, _asked(machine)).image(), modules)
+
+
+def _refuse_a_choice(file: File, pick: int | None) -> None:
+    if pick not in (None, 1):
         raise failure("--pick chooses among the listings of a page, and this file is none", Span(file.name))
-    if is_state:
-        image = _saved_engine(file, asked).image()
-    elif found:
-        image = formats.read_as(found, file, asked, report, open_beside)
-    else:
-        text = _text_of(file)
-        image = Image(
-            read_text(text, file.name, report, machine=asked, open_beside=open_beside, pick=pick, modules=modules)
-        )
-    return _with_modules(image, modules)
 
 
 def _asked(machine: str | None) -> Machine | None:

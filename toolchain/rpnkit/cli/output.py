@@ -24,6 +24,8 @@ def read_input(
         inputs.append(other.name)
         return other
 
+    if is_saved_state(file):
+        return api.saved_image(file, machine, pick, modules), inputs
     return api.read_file(file, machine, report, open_beside, pick, modules), inputs
 
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from rpnkit import disk, formats
 from rpnkit.diagnostics import Error, Report, Span, expect, failure
-from rpnkit.files import File, Opener
+from rpnkit.files import PDF_MARK, File, Opener
 from rpnkit.formats.format import ChangesResults, Format, Writing
 from rpnkit.formats.modules import open_module
 from rpnkit.machines import NAMES, declared_machine, machine_in_file_name, machine_named
@@ -81,7 +81,7 @@ def read_file(
 def saved_image(file: File, machine: str | None, pick: int | None = None, modules: Sequence[Module] = ()) -> Image:
     """As much of the calculator in a saved state as an image holds."""
     _refuse_a_choice(file, pick)
-    return _with_modules(_saved_engine(file, _asked(machine)).image(), modules)
+    return _with_modules(_saved_engine(file, machine).image(), modules)
 
 
 def _refuse_a_choice(file: File, pick: int | None) -> None:
@@ -94,7 +94,7 @@ def _asked(machine: str | None) -> Machine | None:
 
 
 def _text_of(file: File) -> str:
-    if file.data.startswith(b"%PDF-"):
+    if file.data.startswith(PDF_MARK):
         raise failure("this is not a listing but a PDF file", Span(file.name), "open it, and copy the listing as text")
     if file.is_binary:
         fix = "give a listing as text, or a file saved by an emulator; rpnasm --help lists the formats"
@@ -182,7 +182,7 @@ def _machine_of_source(source: "Text", report: Report, open_beside: Opener | Non
 def read_for_examples(file: File, machine: str | None, report: Report, modules: Sequence[Module] = ()) -> Image:
     """Examples start from the freshly loaded program, so a saved state gives that, and not where it stopped."""
     if is_saved_state(file):
-        return _with_modules(Image(_saved_engine(file, _asked(machine)).program), modules)
+        return _with_modules(Image(_saved_engine(file, machine).program), modules)
     return read_file(file, machine, report, disk.open_beside, modules=modules)
 
 
@@ -190,14 +190,14 @@ def resume(file: File, machine: str | None = None) -> "Runner":
     """The calculator in a saved state."""
     from rpnkit.run.runner import Runner
 
-    engine = _saved_engine(file, _asked(machine))
+    engine = _saved_engine(file, machine)
     return Runner(engine.machine, engine=engine)
 
 
-def _saved_engine(file: File, asked: Machine | None) -> "Engine[Any]":
+def _saved_engine(file: File, machine: str | None) -> "Engine[Any]":
     from rpnkit.run.saved.document import read_state
 
-    return read_state(file, asked)
+    return read_state(file, _asked(machine))
 
 
 def _row_seconds(example: Example, image: Image) -> Iterator[float]:

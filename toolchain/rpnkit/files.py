@@ -9,6 +9,7 @@ from rpnkit.diagnostics import Error, Span, failure
 
 LARGEST_FILE = 2_000_000
 LARGEST_VOLUME, VOLUME_MARK = 2**24, b"\x80\0"  # an HP-IL disk image is as large as its disk, however empty
+PDF_MARK = b"%PDF-"
 LINE_END = re.compile("\r\r\n|\r\n?|[\n\x85\u2028\u2029]")
 
 DAMAGED = "the file is damaged: save or copy it again"
@@ -41,6 +42,8 @@ class File(NamedTuple):
     @property
     def is_binary(self) -> bool:
         """Whether it holds a calculator's bytes, or a picture. A listing has few control codes, in HP-41 texts."""
+        if self.data.startswith(PDF_MARK):  # much of one is ASCII
+            return True
         sample = self.text()[:_SAMPLE]
         if self.encoding.startswith("utf-16-") and len(sample.encode("ascii", "ignore")) * 2 < len(sample):
             return True  # taken in pairs, the bytes of a program pass for Chinese

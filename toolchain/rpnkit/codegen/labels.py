@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from functools import cache, partial
 from itertools import pairwise
 from typing import Any
 
@@ -103,7 +104,7 @@ def _choose(code: Code, places: Places, users: Users, free: list[Operand], conte
     sizes = {name: _size(name, target) for name in free}
     costs = {name: (_is_letter(name), size * shortest) for name, size in sizes.items()}
     varied = len(set(sizes.values())) > 1
-    rivals = {goal: {other for other in places if _clash(goal, other, places, users)} for goal in places}
+    clash = cache(partial(_clash, places=places, users=users))
     spread = 1 if len(places) <= len(free) else -1  # if labels must repeat, repeat those that do already
 
     def allot(order: list[Node | None], preference: Callable[[Node | None, Operand, int], Any]) -> Names:
@@ -112,8 +113,8 @@ def _choose(code: Code, places: Places, users: Users, free: list[Operand], conte
         for goal in order:
             jumps = [code[at] for at in users[goal]]
             best = sorted(free, key=lambda name: preference(goal, name, len(holders[name])))
-            usable = (name for name in best if rivals[goal].isdisjoint(holders[name]) and _suits(name, jumps, target))
-            if chosen := next(usable, None):
+            shareable = (name for name in best if not any(clash(goal, other) for other in holders[name]))
+            if chosen := next((name for name in shareable if _suits(name, jumps, target)), None):
                 names[goal] = chosen
                 holders[chosen].append(goal)
         return names
@@ -121,7 +122,7 @@ def _choose(code: Code, places: Places, users: Users, free: list[Operand], conte
     busiest = sorted(places, key=lambda goal: (-len(users[goal]) * (shortest and varied), goal not in own))
     names = allot(busiest, lambda goal, name, count: (costs[name], name != own.get(goal), spread * count))
     if len(places) > len(free):  # to serve the hardest place first often takes fewer labels, but not always short ones
-        other = allot(sorted(places, key=lambda goal: -len(rivals[goal])), lambda *_: 0)
+        other = allot(sorted(places, key=lambda goal: -sum(clash(goal, each) for each in places)), lambda *_: 0)
         names = min(names, other, key=lambda each: (-len(each), sum(map(sizes.__getitem__, each.values()))))
     if lacking := len(places) - len(names):
         raise context.refusal(f"it needs more labels than the {target.title} has free: {lacking} too many")

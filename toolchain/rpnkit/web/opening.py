@@ -49,7 +49,7 @@ def open_files(given: Sequence[File], present: Draft, report: Report) -> Opened:
     """Several files must make one program: the sides of a card, or a source and what it includes."""
     if not given:
         raise failure("there is no file to open")
-    if len(given) == 1 and not (is_image(given[0]) or given[0].is_binary or given[0].extension == ".pdf"):
+    if len(given) == 1 and not (is_image(given[0]) or given[0].is_binary):
         return Opened(present.replaced(given[0].text(), given[0].name).identified(report))
     errors: list[Error] = []
     for first in sorted(given):
